@@ -1,0 +1,82 @@
+// Package cassettes reads, records and scrubs HTTP recordings.
+//
+// [Load] reads the files of go-vcr, vcrpy, Ruby VCR, R vcr and httprr, and HAR.
+// A [Recorder] writes go-vcr files that hold no credential. The package knows
+// HTTP only: it neither interprets nor replays what it reads.
+package cassettes
+
+import (
+	"errors"
+	"net/http"
+	"time"
+)
+
+// ErrNotCassette is wrapped by the error for a file of some other kind, such as
+// a bare request body. A damaged or empty cassette gives a different error.
+var ErrNotCassette = errors.New("not a cassette")
+
+// Limits on what is read. Input past one is refused.
+const (
+	// MaxFileSize is the most bytes in a file, compressed or not.
+	MaxFileSize = 1 << 30
+	// MaxDecompressedSize, plus MaxExpansion times the size of a file, is the
+	// most bytes that the file and its bodies together may decompress to.
+	MaxDecompressedSize = 128 << 20
+	MaxExpansion        = 20
+	// MaxAliasSize is the most bytes that a file's YAML aliases may stand for.
+	MaxAliasSize = 64 << 20
+	// MaxDepth is the deepest nesting of a cassette's own YAML or JSON.
+	MaxDepth = 1000
+)
+
+// A Cassette is a sequence of recorded HTTP exchanges.
+type Cassette struct {
+	Name         string // the path that it was read from
+	Format       string // "go-vcr", "vcrpy", "vcr" (Ruby and R), "httprr" or "har"
+	Synthetic    bool   // generated, not recorded from a real provider
+	Interactions []Interaction
+}
+
+// An Interaction is one request and its response.
+type Interaction struct {
+	Line     int // where it starts in the file, from 1; 0 if it is from no file
+	Request  Request
+	Response Response
+}
+
+// A Request is what the client sent. Its body is decoded, like a Response's.
+type Request struct {
+	Method string
+	URL    string
+	Header http.Header
+	Body   []byte
+}
+
+// A Response is what the server answered.
+type Response struct {
+	Status int         // 0 if no answer came; Broken is then set
+	Header http.Header // without Content-Encoding, Transfer-Encoding and Content-Length
+	Body   []byte      // free of content and transfer encodings
+	// Chunks says how Body arrived, if that was kept. The sizes add up to len(Body).
+	Chunks   []Chunk
+	Duration time.Duration // from the request's start to the response's headers
+	Broken   bool          // the stream broke where Body ends
+}
+
+// A Chunk is a run of a response's body that arrived at once.
+type Chunk struct {
+	Size  int
+	After time.Duration // since the previous chunk, or since the headers for the first
+}
+
+// chunksCover reports whether the chunks describe exactly the body.
+func (r *Response) chunksCover() bool {
+	left := len(r.Body)
+	for _, c := range r.Chunks {
+		if c.Size <= 0 || c.Size > left {
+			return false
+		}
+		left -= c.Size
+	}
+	return left == 0
+}

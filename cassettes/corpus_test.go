@@ -1,0 +1,85 @@
+package cassettes
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func corpusFiles(t testing.TB, folder string) (paths []string) {
+	root := os.Getenv("STEPTWO_CORPUS")
+	if root == "" {
+		t.Skip("STEPTWO_CORPUS is not set")
+	}
+	require.NoError(t, filepath.WalkDir(filepath.Join(root, folder), func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && filepath.Ext(path) != ".tsv" {
+			paths = append(paths, path)
+		}
+		return err
+	}))
+	require.NotEmpty(t, paths)
+	return paths
+}
+
+// readable reports whether a body is JSON, JSON Lines or an event stream.
+func readable(body []byte) bool {
+	body = bytes.TrimSpace(body)
+	line, _, _ := bytes.Cut(body, []byte("\n"))
+	return len(body) == 0 || json.Valid(body) || json.Valid(line) ||
+		bytes.Contains(body, []byte("data:")) || bytes.Contains(body, []byte(":message-type"))
+}
+
+func TestCorpusFormats(t *testing.T) {
+	paths := corpusFiles(t, "formats")
+	folder := filepath.Join(os.Getenv("STEPTWO_CORPUS"), "formats")
+	index, err := os.ReadFile(filepath.Join(folder, "index.tsv"))
+	require.NoError(t, err)
+	rows := strings.Split(strings.TrimSpace(string(index)), "\n")[1:]
+	require.Len(t, rows, len(paths))
+	for _, row := range rows {
+		cells := strings.Split(row, "\t")
+		c, err := Load(filepath.Join(folder, cells[0]))
+		if !assert.NoError(t, err) {
+			continue
+		}
+		exchanges, _ := strconv.Atoi(cells[2])
+		assert.GreaterOrEqual(t, len(c.Interactions), exchanges, c.Name)
+		for _, in := range c.Interactions {
+			assert.False(t, in.Response.Broken, "%s:%d", c.Name, in.Line)
+			if in.Request.Method == "POST" {
+				assert.True(t, readable(in.Request.Body), "%s:%d request %.40q", c.Name, in.Line, in.Request.Body)
+				assert.True(t, readable(in.Response.Body), "%s:%d response %.40q", c.Name, in.Line, in.Response.Body)
+			}
+		}
+	}
+}
+
+func TestCorpusTraffic(t *testing.T) {
+	for _, path := range corpusFiles(t, "traffic") {
+		c, err := Load(path)
+		require.NoError(t, err)
+		require.NotEmpty(t, c.Interactions, path)
+		for i, in := range c.Interactions {
+			assert.True(t, readable(in.Request.Body), "%s #%d request %.40q", path, i, in.Request.Body)
+			assert.True(t, in.Response.Status != 200 || readable(in.Response.Body), "%s #%d response %.40q", path, i, in.Response.Body)
+		}
+	}
+}
+
+func BenchmarkCorpusHAR(b *testing.B) {
+	paths := corpusFiles(b, "traffic")
+	for b.Loop() {
+		for _, path := range paths {
+			_, err := Load(path)
+			require.NoError(b, err)
+		}
+	}
+}

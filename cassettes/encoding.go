@@ -1,0 +1,167 @@
+package cassettes
+
+import (
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
+)
+
+var (
+	gzipMagic = []byte{0x1f, 0x8b}
+	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
+
+	errBomb   = errors.New("decompresses past the limit")
+	errCoding = errors.New("unknown content encoding")
+)
+
+// decompressor undoes one content coding of r, whose first bytes are start.
+func decompressor(coding string, start []byte, r io.Reader) (io.Reader, error) {
+	switch coding {
+	case "gzip", "x-gzip":
+		return gzip.NewReader(r)
+	case "br":
+		return brotli.NewReader(r), nil
+	case "zstd":
+		// With a concurrency of 1 it starts no goroutine and needs no Close.
+		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxDecompressedSize))
+	case "deflate":
+		// Servers send it with and without the zlib header.
+		if len(start) > 1 && start[0]&0x0f == 8 && (int(start[0])<<8|int(start[1]))%31 == 0 {
+			return zlib.NewReader(r)
+		}
+		return flate.NewReader(r), nil
+	}
+	return nil, errCoding
+}
+
+// codings lists a message's content codings in the order in which to undo them.
+func codings(h http.Header) []string {
+	var list []string
+	for _, value := range h["Content-Encoding"] {
+		for name := range strings.SplitSeq(strings.ToLower(value), ",") {
+			if name = strings.TrimSpace(name); name != "" && name != "identity" {
+				list = append(list, name)
+			}
+		}
+	}
+	slices.Reverse(list)
+	return list
+}
+
+func dropFraming(h http.Header) {
+	delete(h, "Content-Encoding")
+	delete(h, "Transfer-Encoding")
+	delete(h, "Content-Length")
+}
+
+// An inflater decompresses within one file's allowance.
+type inflater struct{ limit, used int64 }
+
+func newInflater(fileSize int) *inflater {
+	return &inflater{limit: min(MaxDecompressedSize+MaxExpansion*int64(fileSize), MaxFileSize)}
+}
+
+// inflate returns what it could decompress, even with an error.
+func (z *inflater) inflate(coding string, data []byte) ([]byte, error) {
+	r, err := decompressor(coding, data, bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	// Large output is measured before it is kept, so a bomb costs no memory.
+	const small = 4 << 20
+	out, err := io.ReadAll(io.LimitReader(r, small))
+	size := int64(len(out))
+	if size == small && err == nil {
+		var rest int64
+		rest, err = io.Copy(io.Discard, io.LimitReader(r, z.limit-z.used))
+		size += rest
+	}
+	if z.used += size; z.used > z.limit {
+		return nil, fmt.Errorf("%w of %d MB", errBomb, z.limit>>20)
+	}
+	if size > small {
+		out = make([]byte, size)
+		r, _ = decompressor(coding, data, bytes.NewReader(data)) // it opened above
+		_, _ = io.ReadFull(r, out)                               // err holds the outcome
+	}
+	return out, err
+}
+
+// decodeBody undoes a body's compression. Headers are only a hint: recorders
+// keep Content-Encoding over a decoded body, and filters drop or overwrite it.
+func (z *inflater) decodeBody(h http.Header, body []byte) ([]byte, error) {
+	list := codings(h)
+	defer dropFraming(h)
+	if len(body) == 0 {
+		return nil, nil
+	}
+	archive := func() bool {
+		kind := h.Get("Content-Type")
+		return len(list) == 0 && (strings.Contains(kind, "zip") || strings.Contains(kind, "zstd") || strings.Contains(kind, "octet-stream"))
+	}
+	for i := range max(len(list), 1) {
+		coding, certain := "", true
+		switch {
+		case bytes.HasPrefix(body, gzipMagic) && !archive():
+			coding = "gzip"
+		case bytes.HasPrefix(body, zstdMagic) && !archive():
+			coding = "zstd"
+		case len(list) == 0:
+			return body, nil
+		case list[i] == "deflate":
+			coding, certain = "deflate", false
+		case list[i] == "br" || !utf8.Valid(body):
+			coding, certain = "br", false // the one coding that has no signature
+		default:
+			continue
+		}
+		out, err := z.inflate(coding, body)
+		switch {
+		case err == nil && (certain || len(out) > 0 || len(body) <= 8 && !utf8.Valid(body)):
+			body = out
+		case certain || errors.Is(err, errBomb):
+			return out, fmt.Errorf("%s: %w", coding, err)
+		}
+	}
+	return body, nil
+}
+
+// normalize brings an interaction, as a recorder stored it, to the form that
+// the types promise.
+func (z *inflater) normalize(in *Interaction) error {
+	req, res := &in.Request, &in.Response
+	req.Method = strings.ToUpper(req.Method)
+	body, err := z.decodeBody(req.Header, req.Body)
+	if err != nil {
+		return errorAt(in.Line, "request body: %w", err)
+	}
+	req.Body = body
+	body, err = z.decodeBody(res.Header, res.Body)
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return errorAt(in.Line, "response body: %w", err)
+	}
+	res.Body = body
+	res.Broken = res.Broken || err != nil || res.Status == 0
+	if !res.chunksCover() { // decompressed, or edited since
+		res.Chunks = nil
+	}
+	return nil
+}
+
+// decodeBase64 accepts white space and missing padding.
+func decodeBase64(text string) ([]byte, error) {
+	text = strings.ReplaceAll(text, " ", "")
+	return base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "=\r\n"))
+}
