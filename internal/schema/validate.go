@@ -1,0 +1,125 @@
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v5"
+)
+
+// Validate reports, in one line, where and how JSON arguments break the schema.
+// It returns nil if they fit, if the schema cannot be compiled, or if either is
+// past a limit. Formats, and patterns that Go cannot run, are not enforced.
+func (s *Schema) Validate(args []byte) error {
+	v, err := s.compiled()
+	if err != nil {
+		return nil
+	}
+	value, err := parse(args)
+	if errors.Is(err, errLimit) {
+		return nil
+	} else if err != nil {
+		return malformed(err)
+	}
+	work := budget(MaxSteps + stepsPerByte*len(args))
+	if f := v.check(v.root, unordered(value), &work); f != nil && f != tooComplex {
+		return f
+	}
+	return nil
+}
+
+var tooComplex = faultf("the schema is too recursive or branches too much (limits: %d deep, %d steps)", MaxNesting, MaxSteps)
+
+// check returns tooComplex if validation would not fit in the budget.
+func (v *validator) check(s *jsonschema.Schema, value any, work *budget) *fault {
+	if !work.covers(s, value, 0) {
+		return tooComplex
+	}
+	err := s.Validate(value)
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return v.explain(failure)
+	}
+	return tooComplex
+}
+
+// explain picks the most telling cause of a failure, the same on every run.
+// It returns nil if a constraint that we left out may be to blame.
+func (v *validator) explain(failure *jsonschema.ValidationError) *fault {
+	keyword := path.Base(failure.KeywordLocation)
+	if failure.Message == "" || failure.Message == "not allowed" {
+		keyword = "" // The location names a schema, not one of its keywords.
+	}
+	if v.loosened && (slices.Contains([]string{"not", "then", "else", "maxContains"}, keyword) ||
+		keyword == "oneOf" && len(failure.Causes) == 0) {
+		return nil
+	}
+	place, _ := url.PathUnescape(failure.InstanceLocation)
+	if len(failure.Causes) == 0 || keyword == "minContains" {
+		return &fault{jsontext.Pointer(place), reword(failure.Message)}
+	}
+	var faults []*fault
+	for _, cause := range failure.Causes {
+		if f := v.explain(cause); f != nil {
+			faults = append(faults, f)
+		}
+	}
+	union := keyword == "anyOf" || keyword == "oneOf"
+	switch {
+	case len(faults) == 0 || union && len(faults) < len(failure.Causes):
+		return nil
+	case union:
+		return nearestBranch(jsontext.Pointer(place), faults)
+	}
+	// A wrong constant comes first, since it marks the wrong branch of a union.
+	return slices.MinFunc(faults, func(a, b *fault) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.place, b.place), cmp.Compare(a.cause, b.cause))
+	})
+}
+
+func rank(f *fault) int {
+	if strings.HasPrefix(f.cause, "value must be") {
+		return 0
+	}
+	return 1
+}
+
+// nearestBranch picks the fault of the union's branch that was probably meant.
+func nearestBranch(place jsontext.Pointer, faults []*fault) *fault {
+	var types []string
+	var got string
+	var nearest *fault
+	for _, f := range faults {
+		expected, seen, wrongType := strings.Cut(strings.TrimPrefix(f.cause, "expected "), ", got ")
+		if wrongType && f.place == place {
+			if got = seen; !slices.Contains(types, expected) && len(types) < len(typeNames) {
+				types = append(types, expected)
+			}
+		} else if nearest == nil || rank(f) > rank(nearest) {
+			nearest = f
+		}
+	}
+	if nearest != nil {
+		return nearest
+	}
+	return &fault{place, "expected " + strings.Join(types, " or ") + ", got " + got}
+}
+
+func reword(message string) string {
+	if names, ok := strings.CutPrefix(message, "additionalProperties "); ok {
+		list := strings.Split(strings.TrimSuffix(names, " not allowed"), ", ")
+		slices.Sort(list)
+		return "unknown properties: " + strings.Join(list, ", ")
+	}
+	if strings.HasPrefix(message, "expected ") {
+		return strings.Replace(message, ", but got ", ", got ", 1)
+	}
+	return strings.ReplaceAll(message, "<nil>", "null")
+}
