@@ -1,0 +1,48 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// SetRetryHeaders tells a client how long to wait. Retry-After holds whole
+// seconds, and SDKs prefer the finer header where they know it.
+func SetRetryHeaders(header http.Header, failure *wire.Error) {
+	if failure.RetryAfter > 0 {
+		header.Set("Retry-After", strconv.Itoa(int(failure.RetryAfter.Round(time.Second).Seconds())))
+		header.Set("Retry-After-Ms", strconv.FormatInt(max(1, failure.RetryAfter.Milliseconds()), 10))
+	}
+}
+
+// ReadError reads an error in any provider's envelope.
+func ReadError(status int, node jsontree.Node) *wire.Error {
+	if node.Kind() == jsontree.Array {
+		node = node.First()
+	}
+	if inner := node.Get("error"); inner.Given() {
+		node = inner
+	}
+	return &wire.Error{
+		Status:  status,
+		Message: cmp.Or(Payload(node.Get("message")).String(), node.Get("Message").Str(), Payload(node).String()),
+		Type:    cmp.Or(node.Get("type").Str(), node.Get("status").Str()),
+		Code:    Payload(node.Get("code")).String(),
+		Param:   node.Get("param").Str(),
+	}
+}
+
+// DecodeError reads the body of a reply that is not 2xx.
+func DecodeError(status int, body []byte) *wire.Error {
+	doc, err := jsontree.Parse(body)
+	if err != nil {
+		return &wire.Error{Status: status, Message: strings.TrimSpace(string(body))}
+	}
+	defer doc.Release()
+	return ReadError(status, doc.Root())
+}

@@ -1,0 +1,133 @@
+package api
+
+import (
+	"unicode/utf8"
+
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// Created is the time that every reply claims, so that replies are deterministic.
+const (
+	Created     = 1767225600
+	CreatedText = "2026-01-01T00:00:00Z"
+)
+
+// A Reply is a turn, the request that it answers, and how to stream it. The
+// turn already has its ids and signatures, and only parts that the request allows.
+type Reply struct {
+	Request *wire.Request
+	Turn    *wire.Turn
+	// Interleaved alternates the fragments of neighbouring calls. Where calls
+	// arrive whole, it gives each a chunk of its own.
+	Interleaved bool
+	// Chunk is the number of characters in a delta; 0 picks a size.
+	Chunk  int
+	Habits Habits
+	// Cut stops the stream halfway through its last part. If the turn has an
+	// Error, the stream is cut and then reports it.
+	Cut bool
+}
+
+// A Streamer writes one turn's events. Parts are named by their index in the
+// turn. Text, reasoning and calls get deltas; other parts only open and close.
+type Streamer interface {
+	Begin()
+	Open(part int)
+	Delta(part int, fragment string)
+	Close(part int)
+	// End finishes a whole stream, and Fail one that reports an error. A
+	// stream that is merely cut gets neither.
+	End()
+	Fail(failure *wire.Error)
+}
+
+// Encode writes a reply's body into out, streamed if its request asks for that.
+func Encode(codec Codec, out *Frames, reply *Reply) {
+	out.Reset(reply.Habits)
+	if !reply.Request.Stream {
+		codec.EncodeReply(&out.Writer, reply)
+		out.EndFrame()
+		return
+	}
+	s := codec.Stream(out, reply)
+	s.Begin()
+	parts := reply.Turn.Parts
+	cut := reply.Cut || reply.Turn.Error != nil
+	for first := 0; first < len(parts); {
+		end := first + 1
+		for reply.Interleaved && parts[first].Kind == wire.KindCall && end < len(parts) && parts[end].Kind == wire.KindCall {
+			end++
+		}
+		streamTogether(s, reply, first, end, cut && end == len(parts))
+		first = end
+	}
+	if reply.Turn.Error != nil {
+		s.Fail(reply.Turn.Error)
+	} else if !cut {
+		s.End()
+	}
+}
+
+// streamTogether opens the parts from first to end, then alternates their fragments.
+func streamTogether(s Streamer, reply *Reply, first, end int, cut bool) {
+	type lane struct {
+		rest string
+		size int
+	}
+	lanes := make([]lane, 0, 4)
+	for i := first; i < end; i++ {
+		s.Open(i)
+		var text string
+		switch part := &reply.Turn.Parts[i]; part.Kind {
+		case wire.KindText, wire.KindReasoning, wire.KindCall:
+			text = part.Text.String()
+		}
+		if cut {
+			text = text[:prefixLen(text, utf8.RuneCountInString(text)/2)]
+		}
+		lanes = append(lanes, lane{text, reply.fragmentSize(text)})
+	}
+	for more := true; more; {
+		more = false
+		for i := range lanes {
+			if l := &lanes[i]; l.rest != "" {
+				n := prefixLen(l.rest, l.size)
+				s.Delta(first+i, l.rest[:n])
+				l.rest, more = l.rest[n:], true
+			}
+		}
+	}
+	for i := first; i < end && !cut; i++ {
+		s.Close(i)
+	}
+}
+
+// fragmentSize cuts even a short text in three, so that a parser must join
+// fragments, and a long one into no more than a few dozen.
+func (r *Reply) fragmentSize(text string) int {
+	if r.Chunk > 0 {
+		return r.Chunk
+	}
+	return max(1, min(len(text)/3, 12), len(text)/48)
+}
+
+// prefixLen returns the length in bytes of the first n characters of s.
+func prefixLen(s string, n int) int {
+	for offset := range s {
+		if n == 0 {
+			return offset
+		}
+		n--
+	}
+	return len(s)
+}
+
+// ArgumentsObject returns a call's arguments for an API that sends them as an
+// object. Such an API cannot carry malformed ones, which become {}.
+func ArgumentsObject(call *wire.Part) string {
+	if text := call.Text.String(); FirstByte(jsontree.Bytes(text)) == '{' && jsontree.Valid(text) {
+		return jsontree.OneLine(text)
+	}
+	return "{}"
+}
