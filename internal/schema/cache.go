@@ -6,6 +6,9 @@ import "sync"
 // remembered example costs beyond its text.
 const entryBytes = 1024
 
+// instructionBytes estimates what one instruction of a compiled pattern costs.
+const instructionBytes = 64
+
 var shared = cache{limit: MaxCacheBytes}
 
 // cache empties itself when full, so that a hit needs no bookkeeping.

@@ -8,19 +8,25 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
 // A validator is a compiled schema.
 type validator struct {
-	root       *jsonschema.Schema
-	subschemas int
-	weight     int  // estimated bytes of memory
-	loosened   bool // whether a constraint was left out
+	root        *jsonschema.Schema
+	subschemas  int
+	patternRoom budget
+	weight      int  // estimated bytes of memory
+	loosened    bool // whether a constraint was left out
+	// document is the schema as compiled, for exact values in messages.
+	document func() any
 }
 
 const (
@@ -29,8 +35,9 @@ const (
 	// quadratic time to compile 2020-12.
 	draftURL = "https://json-schema.org/draft/2019-09/schema"
 
-	orderKeyword   = "x-steptwo-order"
-	patternKeyword = "x-steptwo-pattern"
+	orderKeyword    = "x-steptwo-order"
+	patternKeyword  = "x-steptwo-pattern"
+	danglingKeyword = "x-steptwo-dangling"
 )
 
 func newValidator(source string) (v *validator, err error) {
@@ -42,8 +49,14 @@ func newValidator(source string) (v *validator, err error) {
 	} else if !isSchema(root) {
 		return nil, faultf("expected a schema, got %s", typeOf(root))
 	}
-	v = new(validator)
-	root = v.recast(fromGemini(root))
+	v = &validator{patternRoom: MaxPatternSize}
+	root = fromGemini(root)
+	var written any
+	if strings.Contains(source, `ref"`) {
+		written = unordered(root)
+	}
+	root = v.recast(root, written)
+	v.weight += instructionBytes * (MaxPatternSize - max(0, int(v.patternRoom)))
 	if v.subschemas > MaxSubschemas {
 		return nil, fmt.Errorf("it has over %d subschemas", MaxSubschemas)
 	}
@@ -60,11 +73,16 @@ func newValidator(source string) (v *validator, err error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.Draft = jsonschema.Draft2019
 	compiler.ExtractAnnotations = true
-	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
-		return nil, fmt.Errorf("$ref %q is outside the schema, and is never read", url)
+	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
+		return nil, fmt.Errorf("$ref %q is outside the schema, and is never read", address)
 	}
 	compiler.RegisterExtension(orderKeyword, nil, notes{})
-	if err = compiler.AddResource(resourceURL, bytes.NewReader(appendJSON(nil, root))); err == nil {
+	text := appendJSON(nil, root)
+	v.document = sync.OnceValue(func() any {
+		document, _ := parse(text)
+		return unordered(document)
+	})
+	if err = compiler.AddResource(resourceURL, bytes.NewReader(text)); err == nil {
 		v.root, err = compiler.Compile(resourceURL)
 	}
 	if err != nil {
@@ -79,7 +97,7 @@ func newValidator(source string) (v *validator, err error) {
 // recast rewrites a schema as one that the library accepts. Providers take
 // schemas with flaws such as "required": null, so a flawed keyword is left out
 // and the rest still applies.
-func (v *validator) recast(schema any) any {
+func (v *validator) recast(schema, written any) any {
 	v.subschemas++
 	v.weight += entryBytes
 	o, ok := schema.(object)
@@ -96,12 +114,42 @@ func (v *validator) recast(schema any) any {
 		}
 		o.set(orderKeyword, names)
 	}
-	rewriteSubschemas(o, v.recast)
+	if ref, _ := o.get("$ref").(string); written != nil && strings.HasPrefix(ref, "#/") && ref != "#/" {
+		if target, recastRef := resolve(written, ref); target != nil {
+			o.set("$ref", recastRef)
+		} else {
+			v.loosened = true
+			o.rename("$ref", danglingKeyword)
+		}
+	}
+	rewriteSubschemas(o, func(sub any) any { return v.recast(sub, written) })
 	if o.has("prefixItems") {
 		o.rename("items", "additionalItems")
 		o.rename("prefixItems", "items")
 	}
 	return o
+}
+
+// resolve returns what a reference such as "#/a/0" points to, or nil, and the
+// reference that points there once prefixItems has been recast.
+func resolve(document any, ref string) (target any, recastRef string) {
+	tokens := strings.Split(ref, "/")
+	for i := 1; i < len(tokens); i++ {
+		name, _ := url.PathUnescape(tokens[i])
+		name = jsontext.Pointer("/" + name).LastToken()
+		m, _ := document.(map[string]any)
+		list, _ := document.([]any)
+		document = m[name]
+		if index, err := strconv.Atoi(name); err == nil && index >= 0 && index < len(list) {
+			document = list[index]
+		}
+		if isTuple := is[[]any](m["prefixItems"]); isTuple && name == "prefixItems" {
+			tokens[i] = "items"
+		} else if isTuple && name == "items" {
+			tokens[i] = "additionalItems"
+		}
+	}
+	return document, strings.Join(tokens, "/")
 }
 
 func fromOldDrafts(o object) object {
@@ -116,7 +164,7 @@ func fromOldDrafts(o object) object {
 		o.rename("items", "prefixItems")
 		o.rename("additionalItems", "items")
 	}
-	o.remove("additionalItems", "$schema", "$vocabulary", "$recursiveAnchor", "regexProperties", orderKeyword, patternKeyword)
+	o.remove("additionalItems", "$schema", "$vocabulary", "$recursiveAnchor", "regexProperties", orderKeyword, patternKeyword, danglingKeyword)
 	return o
 }
 
@@ -148,12 +196,12 @@ func (v *validator) dropFlaws(o object) object {
 // recastPatterns leaves out the patterns that Go cannot run.
 func (v *validator) recastPatterns(o object) object {
 	usable := func(pattern string) (string, bool) {
-		re, err := compilePattern(pattern)
+		re, err := compilePattern(pattern, &v.patternRoom)
 		if err != nil {
 			v.loosened = true
 			return "", false
 		}
-		v.weight += 4*entryBytes + 64*len(pattern)
+		v.weight += 4 * entryBytes
 		return re.String(), true
 	}
 	if pattern, ok := o.get("pattern").(string); ok {
@@ -180,18 +228,20 @@ func (v *validator) recastPatterns(o object) object {
 // notes carries through compilation what the generator needs and the library
 // does not keep.
 type notes struct {
-	order   []string // property names as written
-	pattern string   // a pattern that Go cannot run
+	order    []string // property names as written
+	pattern  string   // a pattern that Go cannot run
+	dangling string   // a $ref that leads nowhere
 }
 
 func (notes) Compile(_ jsonschema.CompilerContext, m map[string]any) (jsonschema.ExtSchema, error) {
 	var n notes
 	n.pattern, _ = m[patternKeyword].(string)
+	n.dangling, _ = m[danglingKeyword].(string)
 	names, _ := m[orderKeyword].([]any)
 	for _, name := range names {
 		n.order = append(n.order, fmt.Sprint(name))
 	}
-	if n.pattern == "" && n.order == nil {
+	if n.pattern == "" && n.dangling == "" && n.order == nil {
 		return nil, nil
 	}
 	return n, nil

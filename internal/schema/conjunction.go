@@ -24,6 +24,11 @@ func (c conjunction) with(work *budget, schemas ...*jsonschema.Schema) (conjunct
 		for _, part := range s.AllOf {
 			add(part)
 		}
+		for _, name := range s.Required {
+			dependency, _ := s.Dependencies[name].(*jsonschema.Schema)
+			add(dependency)
+			add(s.DependentSchemas[name])
+		}
 	}
 	for _, s := range schemas {
 		add(s)
@@ -31,40 +36,55 @@ func (c conjunction) with(work *budget, schemas ...*jsonschema.Schema) (conjunct
 	return c, *work >= 0
 }
 
-// types returns the allowed types, those that the keywords hint at first and
-// null last.
+// types returns the types to try, with null last: those declared, or else those
+// that the keywords hint at, or else all. Arguments are an object if they can be.
 func (c conjunction) types(isRoot bool) []string {
-	var wanted []string
+	var declared, hinted []string
 	for _, s := range c {
 		if s.Always != nil && !*s.Always {
 			return nil
 		}
-		wanted = append(wanted, s.Types...)
-	}
-	for _, s := range c {
+		declared = append(declared, s.Types...)
 		switch {
 		case s.Properties != nil || s.Required != nil || is[*jsonschema.Schema](s.AdditionalProperties):
-			wanted = append(wanted, "object")
-		case s.Items != nil || s.MinItems > 0:
-			wanted = append(wanted, "array")
+			hinted = append(hinted, "object")
+		case s.Items != nil || s.MinItems > 0 || s.Contains != nil:
+			hinted = append(hinted, "array")
 		case s.Minimum != nil || s.Maximum != nil || s.MultipleOf != nil:
-			wanted = append(wanted, "number")
+			hinted = append(hinted, "number")
+		case s.Pattern != nil || s.MinLength > 0:
+			hinted = append(hinted, "string")
 		}
 	}
-	if isRoot {
-		wanted = slices.Insert(wanted, 0, "object")
+	if isRoot && c.allows("object") {
+		return []string{"object"}
 	}
-	wanted = slices.DeleteFunc(wanted, func(t string) bool { return t == "null" })
+	wanted := typeNames
+	if declared != nil {
+		wanted = declared
+	} else if hinted != nil {
+		wanted = hinted
+	}
 	var types []string
-	for _, t := range append(wanted, typeNames...) {
-		refuses := func(s *jsonschema.Schema) bool {
-			return len(s.Types) > 0 && !slices.Contains(s.Types, t) && (t != "integer" || !slices.Contains(s.Types, "number"))
-		}
-		if !slices.Contains(types, t) && !slices.ContainsFunc(c, refuses) {
+	for _, t := range wanted {
+		if t != "null" && !slices.Contains(types, t) && c.allows(t) {
 			types = append(types, t)
 		}
 	}
+	if slices.Contains(wanted, "null") && c.allows("null") {
+		types = append(types, "null")
+	}
 	return types
+}
+
+func (c conjunction) allows(t string) bool {
+	return !slices.ContainsFunc(c, func(s *jsonschema.Schema) bool {
+		return len(s.Types) > 0 && !slices.Contains(s.Types, t) && (t != "integer" || !slices.Contains(s.Types, "number"))
+	})
+}
+
+func (c conjunction) declares(t string) bool {
+	return slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return slices.Contains(s.Types, t) })
 }
 
 // properties returns the declared and the required names, in the order written.

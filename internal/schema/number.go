@@ -31,7 +31,7 @@ func (g *generator) flavouredNumber(all conjunction, integer bool, n int) json.N
 	case g.placed:
 	case g.flavour == RepeatedDigits:
 		return json.Number(strconv.Itoa(n+1) + "0000")
-	case g.flavour == BigInteger && integer:
+	case g.flavour == BigInteger && integer && all.declares("integer"):
 		switch all.format() {
 		case "int8", "uint8", "int16", "uint16", "int32", "uint32":
 			return ""
@@ -75,7 +75,9 @@ func nthNumber(all conjunction, integer bool, start, slot, n int) (any, *fault) 
 	if (high == nil || high.Cmp(one) > 0) && (low == nil || low.Cmp(one) < 0) {
 		low = one
 	} else if low == nil {
-		low = new(big.Int).Sub(high, big.NewInt(1000))
+		// With no floor, count downwards.
+		low, step = high.Neg(high), new(big.Rat).Neg(step)
+		high, start = nil, 0
 	}
 	offset := big.NewInt(int64(start))
 	if offset.Sub(offset, low); offset.Sign() < 0 {

@@ -17,8 +17,11 @@ var escapes = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // compilePattern compiles a pattern written for JavaScript, which spells code
-// points differently.
-func compilePattern(pattern string) (*regexp.Regexp, error) {
+// points differently, if its size is within the budget.
+func compilePattern(pattern string, room *budget) (*regexp.Regexp, error) {
+	if len(pattern) > int(*room) {
+		return nil, errLimit
+	}
 	if strings.Contains(pattern, `\u`) {
 		pattern = escapes().ReplaceAllStringFunc(pattern, func(escape string) string {
 			if digits, ok := strings.CutPrefix(escape, `\u`); ok {
@@ -27,7 +30,26 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 			return escape
 		})
 	}
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	if !room.spend(patternSize(tree)) {
+		return nil, errLimit
+	}
 	return regexp.Compile(pattern)
+}
+
+// patternSize estimates instructions, since counted repeats are written out.
+func patternSize(re *syntax.Regexp) int {
+	size := 1
+	if re.Op == syntax.OpLiteral {
+		size = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		size += patternSize(sub)
+	}
+	return size * max(1, re.Min, re.Max)
 }
 
 func propertyPatterns(s *jsonschema.Schema) []*regexp.Regexp {
@@ -41,11 +63,11 @@ func propertyPatterns(s *jsonschema.Schema) []*regexp.Regexp {
 
 // splitLookaheads turns a pattern that opens with lookaheads, as most with any
 // do, into patterns to match and to avoid which together imply it.
-func splitLookaheads(pattern string) (match, avoid []*regexp.Regexp, ok bool) {
+func splitLookaheads(pattern string, work *budget) (match, avoid []*regexp.Regexp, ok bool) {
 	rest := strings.TrimPrefix(pattern, "^")
 	for strings.HasPrefix(rest, "(?=") || strings.HasPrefix(rest, "(?!") {
 		end := groupEnd(rest)
-		re, err := compilePattern("^(?:" + rest[len("(?="):end])
+		re, err := compilePattern("^(?:"+rest[len("(?="):end], work)
 		if err != nil {
 			return nil, nil, false
 		}
@@ -56,7 +78,7 @@ func splitLookaheads(pattern string) (match, avoid []*regexp.Regexp, ok bool) {
 		}
 		rest = rest[end:]
 	}
-	re, err := compilePattern("^(?:" + rest + ")")
+	re, err := compilePattern("^(?:"+rest+")", work)
 	if err != nil {
 		return nil, nil, false
 	}
@@ -83,8 +105,29 @@ func groupEnd(pattern string) int {
 	return len(pattern)
 }
 
-// fromPatterns searches for the ith allowed string by spelling out each pattern.
+// fromPatterns returns the ith allowed string.
 func fromPatterns(rules textRules, i int, work *budget) (string, bool) {
+	if len(rules.match)+len(rules.avoid) == 1 || i >= rememberedExamples {
+		return searchPatterns(rules, i, work)
+	}
+	// One pattern refuses spellings of another, so searches can end on one string.
+	var found []string
+	for j := 0; len(found) <= i && j < i+retries*retries; j++ {
+		text, ok := searchPatterns(rules, j, work)
+		if !ok {
+			break
+		} else if !slices.Contains(found, text) {
+			found = append(found, text)
+		}
+	}
+	if found == nil {
+		return "", false
+	}
+	return found[i%len(found)], true
+}
+
+// searchPatterns spells out each pattern in turn, starting from its ith spelling.
+func searchPatterns(rules textRules, i int, work *budget) (string, bool) {
 	// Three repeats read well and leave room to differ.
 	repeats := []int{3, rules.least, 2, 1, 0, 4, 5, 6, 8, 12, 16, 32, rules.least / 2, rules.least / 3, rules.least - 1, rules.least - 2}
 	for _, re := range rules.match {
@@ -95,7 +138,7 @@ func fromPatterns(rules textRules, i int, work *budget) (string, bool) {
 		for scatter := range 2 * retries {
 			for _, count := range repeats {
 				s := speller{choices: i, repeats: count, scatter: scatter, work: work}
-				if s.spell(tree); *work < 0 {
+				if s.spell(tree); !work.spend(rules.least / 64) {
 					return "", false
 				}
 				text := string(s.text)

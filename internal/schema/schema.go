@@ -19,6 +19,9 @@ const (
 	MaxNesting = 256
 	// MaxNumberDigits bounds both the length and the exponent of a number.
 	MaxNumberDigits = 1000
+	// MaxPatternSize bounds the instructions in all of a schema's patterns.
+	// Patterns past it are not enforced.
+	MaxPatternSize = 200_000
 	// MaxExampleBytes bounds the size of generated arguments.
 	MaxExampleBytes = 1 << 20
 	// MaxExampleDepth bounds the nesting of generated arguments.
@@ -71,7 +74,7 @@ func Compile(raw []byte) *Schema {
 func (s *Schema) compiled() (*validator, error) {
 	s.compileOnce.Do(func() {
 		if s.validator, s.compileErr = newValidator(s.source); s.compileErr == nil {
-			shared.charge(2*len(s.source) + s.validator.weight)
+			shared.charge(4*len(s.source) + s.validator.weight)
 		}
 	})
 	return s.validator, s.compileErr

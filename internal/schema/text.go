@@ -26,14 +26,14 @@ type textRules struct {
 	unreadable  string // a pattern that cannot be tested
 }
 
-func rulesOf(all conjunction) (r textRules) {
+func rulesOf(all conjunction, work *budget) (r textRules) {
 	r.least, r.most = all.counts(func(s *jsonschema.Schema) (int, int) { return s.MinLength, s.MaxLength })
 	for _, s := range all {
 		if s.Pattern != nil {
 			r.match = append(r.match, s.Pattern)
 		}
 		if pattern := notesOf(s).pattern; pattern != "" {
-			match, avoid, ok := splitLookaheads(pattern)
+			match, avoid, ok := splitLookaheads(pattern, work)
 			if r.match, r.avoid = append(r.match, match...), append(r.avoid, avoid...); !ok {
 				r.unreadable = pattern
 			}
@@ -54,7 +54,7 @@ func stringSchema(pattern *regexp.Regexp) *jsonschema.Schema {
 }
 
 func (g *generator) text(all conjunction, at site) (any, *fault) {
-	rules := rulesOf(all)
+	rules := rulesOf(all, &g.work)
 	switch {
 	case rules.least > MaxExampleBytes:
 		return nil, tooLarge

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
 	"path"
 	"slices"
@@ -14,7 +15,8 @@ import (
 
 // Validate reports, in one line, where and how JSON arguments break the schema.
 // It returns nil if they fit, if the schema cannot be compiled, or if either is
-// past a limit. Formats, and patterns that Go cannot run, are not enforced.
+// past a limit. Formats, malformed keywords, references that lead nowhere and
+// patterns that Go cannot run are not enforced.
 func (s *Schema) Validate(args []byte) error {
 	v, err := s.compiled()
 	if err != nil {
@@ -63,7 +65,7 @@ func (v *validator) explain(failure *jsonschema.ValidationError) *fault {
 	}
 	place, _ := url.PathUnescape(failure.InstanceLocation)
 	if len(failure.Causes) == 0 || keyword == "minContains" {
-		return &fault{jsontext.Pointer(place), reword(failure.Message)}
+		return &fault{jsontext.Pointer(place), v.reword(failure, keyword)}
 	}
 	var faults []*fault
 	for _, cause := range failure.Causes {
@@ -112,14 +114,40 @@ func nearestBranch(place jsontext.Pointer, faults []*fault) *fault {
 	return &fault{place, "expected " + strings.Join(types, " or ") + ", got " + got}
 }
 
-func reword(message string) string {
-	if names, ok := strings.CutPrefix(message, "additionalProperties "); ok {
-		list := strings.Split(strings.TrimSuffix(names, " not allowed"), ", ")
-		slices.Sort(list)
-		return "unknown properties: " + strings.Join(list, ", ")
+// reword steadies the library's message, which lists names in random order,
+// rounds bounds and quotes numbers.
+func (v *validator) reword(failure *jsonschema.ValidationError, keyword string) string {
+	written := func() any {
+		_, pointer, _ := strings.Cut(failure.AbsoluteKeywordLocation, "#")
+		value, _ := resolve(v.document(), "#"+pointer)
+		return value
 	}
-	if strings.HasPrefix(message, "expected ") {
-		return strings.Replace(message, ", but got ", ", got ", 1)
+	switch keyword {
+	case "type":
+		return strings.Replace(failure.Message, ", but got ", ", got ", 1)
+	case "additionalProperties":
+		names := strings.TrimSuffix(strings.TrimPrefix(failure.Message, "additionalProperties "), " not allowed")
+		return "unknown properties: " + strings.Join(slices.Sorted(strings.SplitSeq(names, ", ")), ", ")
+	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
+		var relation, rounded, got string
+		if _, err := fmt.Sscanf(failure.Message, "must be %s %s but found %s", &relation, &rounded, &got); err == nil {
+			return fmt.Sprintf("must be %s %v, got %s", relation, written(), got)
+		}
+	case "const":
+		return "value must be " + string(appendJSON(nil, written()))
+	case "enum":
+		const shown = 20
+		values, _ := written().([]any)
+		var texts []string
+		for _, value := range values[:min(len(values), shown)] {
+			texts = append(texts, string(appendJSON(nil, value)))
+		}
+		if len(values) > shown {
+			texts = append(texts, "…")
+		} else if len(values) == 1 {
+			return "value must be " + texts[0]
+		}
+		return "value must be one of " + strings.Join(texts, ", ")
 	}
-	return strings.ReplaceAll(message, "<nil>", "null")
+	return failure.Message
 }

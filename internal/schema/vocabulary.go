@@ -38,7 +38,7 @@ var textKinds = [...]textKind{
 		among("France,Japan,Peru,Egypt,Norway,Australia,Canada,Kenya,Spain,Korea,Chile,India")},
 	{"", "query queries search question topic prompt", free,
 		among("tide tables,maple syrup,lunar eclipse,origami cranes,coral reefs,steam engines,alpine flowers")},
-	{"", "message text content body description summary note comment reason answer", free, around("A note about ", ".")},
+	{"", "message text content body description summary note comment reason answer subject title", free, around("A note about ", ".")},
 	{"", "address addresses street", free, numbered("%d Example Street", 1, 9999)},
 	{"", "language lang locale", parsed, cycle("en,fr,ja,es,de,pt,ko")},
 	{"", "currency currencies", parsed, cycle("EUR,JPY,USD,GBP,CHF,CAD,NOK")},
@@ -173,4 +173,21 @@ func numberStart(name string) int {
 		return 2001
 	}
 	return smallStart
+}
+
+// nameWords splits a name such as "startDate" or "file_paths" into lower-case words.
+func nameWords(name string) []string {
+	var spaced strings.Builder
+	afterLower := false
+	for _, r := range name {
+		isLower, isUpper := 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z'
+		if isUpper && afterLower || !isLower && !isUpper {
+			spaced.WriteByte(' ')
+		}
+		if isLower || isUpper {
+			spaced.WriteRune(r)
+		}
+		afterLower = isLower
+	}
+	return strings.Fields(strings.ToLower(spaced.String()))
 }
