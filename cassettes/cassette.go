@@ -80,3 +80,5 @@ func (r *Response) chunksCover() bool {
 	}
 	return left == 0
 }
+
+func validStatus(status int) bool { return status == 0 || 100 <= status && status <= 999 }

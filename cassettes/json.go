@@ -125,3 +125,5 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 		return err
 	})
 }
+
+func isJSON(data []byte) bool { return jsontext.Value(data).IsValid(lenientJSON) }

@@ -99,7 +99,7 @@ func (c *Cassette) add(line int, request, response *yaml.Node, z *inflater) (err
 		status = field(status, "code", "status_code")
 	}
 	code, _, _ := strings.Cut(text(status), " ")
-	if res.Status, err = strconv.Atoi(strings.TrimSuffix(code, ".0")); err != nil || res.Status != 0 && (res.Status < 100 || res.Status > 999) {
+	if res.Status, err = strconv.Atoi(strings.TrimSuffix(code, ".0")); err != nil || !validStatus(res.Status) {
 		return errorAt(response.Line, "the response has no valid status code; is the file cut short?")
 	}
 	req.Header, res.Header = readHeader(field(request, "headers")), readHeader(field(response, "headers"))
