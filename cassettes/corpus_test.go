@@ -83,3 +83,54 @@ func BenchmarkCorpusHAR(b *testing.B) {
 		}
 	}
 }
+
+func corpusCassettes(t testing.TB) (all []*Cassette) {
+	for _, path := range append(corpusFiles(t, "formats"), corpusFiles(t, "traffic")...) {
+		c, err := Load(path)
+		require.NoError(t, err)
+		all = append(all, c)
+	}
+	return all
+}
+
+func TestCorpusHasNoSecrets(t *testing.T) {
+	for _, c := range corpusCassettes(t) {
+		assert.Empty(t, c.Secrets(), c.Name)
+	}
+}
+
+func TestCorpusSurvivesSaving(t *testing.T) {
+	changed, total := 0, 0
+	for _, c := range corpusCassettes(t) {
+		saved, err := Parse(c.Name, written(t, c))
+		require.NoError(t, err)
+		require.Len(t, saved.Interactions, len(c.Interactions))
+		for i, in := range c.Interactions {
+			out := saved.Interactions[i]
+			for _, pair := range [][2][]byte{{in.Request.Body, out.Request.Body}, {in.Response.Body, out.Response.Body}} {
+				if total++; bytes.Equal(pair[0], pair[1]) {
+					continue
+				}
+				changed++
+				at := 0
+				for at < min(len(pair[0]), len(pair[1])) && pair[0][at] == pair[1][at] {
+					at++
+				}
+				t.Logf("%.50q", pair[0][max(at-20, 0):])
+				assert.Regexp(t, "REDACTED|000000000000", string(pair[1]), c.Name)
+				assert.Equal(t, json.Valid(pair[0]), json.Valid(pair[1]), c.Name)
+			}
+		}
+	}
+	t.Logf("scrubbing changed %d of %d bodies", changed, total)
+	assert.Less(t, changed, total/100)
+}
+
+func BenchmarkCorpusSecrets(b *testing.B) {
+	all := corpusCassettes(b)
+	for b.Loop() {
+		for _, c := range all {
+			c.Secrets()
+		}
+	}
+}

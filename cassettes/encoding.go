@@ -109,10 +109,10 @@ func (z *inflater) decodeBody(h http.Header, body []byte) ([]byte, error) {
 	}
 	archive := func() bool {
 		kind := h.Get("Content-Type")
-		return len(list) == 0 && (strings.Contains(kind, "zip") || strings.Contains(kind, "zstd") || strings.Contains(kind, "octet-stream"))
+		return len(list) == 0 && contains(kind, "zip", "zstd", "tar", "octet-stream")
 	}
 	for i := range max(len(list), 1) {
-		coding, certain := "", true
+		coding, certain := "", len(list) > 0
 		switch {
 		case bytes.HasPrefix(body, gzipMagic) && !archive():
 			coding = "gzip"

@@ -96,6 +96,9 @@ func (e *harEntry) fill(in *Interaction) (err error) {
 		return fmt.Errorf("request body: %w", err)
 	}
 	res.Status = max(e.Response.Status, 0) // Playwright writes -1 for no answer
+	if !validStatus(res.Status) {
+		return errors.New("the response has no valid status code")
+	}
 	res.Duration = time.Duration(max(e.Timings.Wait, 0) * float64(time.Millisecond))
 	res.Header = harHeader(e.Response.Headers, e.Response.Content.MimeType)
 	if res.Body, res.Chunks, err = e.Response.Content.body(res.Header); err != nil {

@@ -66,8 +66,8 @@ func readWire(in *Interaction, request, response []byte) error {
 		return fmt.Errorf("response: %w", err)
 	}
 	status, err := strconv.Atoi(start[1])
-	if err != nil {
-		return errors.New("response: no status code")
+	if err != nil || !validStatus(status) {
+		return errors.New("response: no valid status code")
 	}
 	in.Response = Response{Status: status, Header: header, Body: body, Broken: broken}
 	return nil

@@ -225,6 +225,9 @@ func (r *Recorder) Close() error {
 		}
 	}
 	how := outcomes.failure()
+	if how == "" && !slices.ContainsFunc(c.Interactions, func(in Interaction) bool { return !in.Response.Broken }) {
+		how = "no complete response"
+	}
 	if how == "" || len(c.Interactions) == 0 || !holdsGoodCassette(r.Path) {
 		return c.save(r.Path, r.scrubber)
 	}

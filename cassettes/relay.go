@@ -2,6 +2,7 @@ package cassettes
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,8 +77,11 @@ func (b *relay) pump(record func(ending)) {
 	b.err = err
 	end := b.ending
 	b.mu.Unlock()
+	defer b.end() // even if a callback stops the goroutine, as t.Fatal does
 	record(end)
+}
 
+func (b *relay) end() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.linger != nil {
@@ -132,7 +136,7 @@ func (b *relay) leave(why error) {
 	if b.left != nil || b.ended {
 		return
 	}
-	b.left = why
+	b.left = cmp.Or(b.client.Err(), why)
 	b.linger = time.AfterFunc(lingering, func() {
 		b.cancel()
 		_ = b.upstream.Close() // for transports that ignore the context
@@ -164,11 +168,7 @@ func (b *relay) Read(p []byte) (int, error) {
 
 // Close returns once the exchange is recorded.
 func (b *relay) Close() error {
-	why := b.client.Err()
-	if why == nil {
-		why = http.ErrBodyReadAfterClose
-	}
-	b.leave(why)
+	b.leave(http.ErrBodyReadAfterClose)
 	<-b.done
 	return nil
 }

@@ -89,10 +89,12 @@ func (s *scrubber) named(name string) string {
 	return ""
 }
 
+var cookieID = regexp.MustCompile(`^[\w-]*\d[\w-]*$`)
+
 func (s *scrubber) learn(in *Interaction) {
 	for _, c := range placedCredentials(in) {
 		// Short cookies are settings, such as a time zone, that prompts hold too.
-		if c.kind != kindCookie || len(c.value) >= 20 || strings.ContainsAny(c.value, "0123456789") {
+		if c.kind != kindCookie || len(c.value) >= 20 || cookieID.MatchString(c.value) {
 			s.remember(c.value, redacted)
 		}
 	}

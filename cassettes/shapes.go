@@ -164,7 +164,7 @@ func isPlaceholder(value string) bool {
 	}
 	lower := strings.ToLower(value)
 	if contains(lower, "redact", "filtered", "scrub", "dummy", "example", "placeholder", "masked", "hidden", "removed", "censored", "sanitiz",
-		"changeme", "invalid", "secret", "xxxxx", "000000", "123456", "abcdef", "deadbeef", "aaaaaa") {
+		"changeme", "apikey", "invalid", "secret", "xxxxx", "000000", "123456", "abcdef", "deadbeef", "aaaaaa") {
 		return true
 	}
 	// Short words count only whole: a long random key holds some by chance.

@@ -13,6 +13,9 @@ import (
 )
 
 func parseYAML(data []byte, z *inflater) (*Cassette, error) {
+	if root := plainYAML(data); root != nil {
+		return readVCR(root, z)
+	}
 	root, err := loadYAML(data)
 	if err != nil {
 		return nil, err
@@ -179,7 +182,7 @@ func text(n *yaml.Node) string {
 		return ""
 	}
 	if n.Kind == yaml.ScalarNode && !isBinary(n) {
-		return n.Value
+		return strings.Clone(n.Value) // or it would keep the whole file in memory
 	}
 	data, _ := scalar(n)
 	return string(data)
