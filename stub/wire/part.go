@@ -52,6 +52,10 @@ type Detail struct {
 	Type string
 	// ItemID is the id of the Responses item, which is not the call's id.
 	ItemID string
+	// Namespace is the group of the tool that a Responses call names.
+	Namespace string
+	// Phase tells a Responses message's commentary from its final answer.
+	Phase string
 	// Content is a result's parts, when they are more than one text.
 	Content []Part
 	// Raw is the part's JSON, kept where only its own API can write it again.

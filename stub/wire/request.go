@@ -88,6 +88,12 @@ type Tool struct {
 	Legacy bool
 	// Type is empty for a function. Any other tool keeps its JSON in Raw.
 	Type, Raw string
+	// Nested marks a tool declared inside another tool or a history item,
+	// whose Raw holds it too. Namespace names the enclosing tool.
+	Nested    bool
+	Namespace string
+	// Deferred marks a tool that the model sees only after a tool search.
+	Deferred bool
 
 	At, NameAt, SchemaAt int
 }
@@ -144,6 +150,8 @@ type Output struct {
 	Name     string
 	Strict   bool
 	SchemaAt int
+	// Subset marks a schema in Gemini's own dialect.
+	Subset bool
 }
 
 // SettingKey is the neutral name of a setting that several APIs share.
