@@ -134,3 +134,16 @@ func BenchmarkCorpusSecrets(b *testing.B) {
 		}
 	}
 }
+
+func TestCorpusPlainYAML(t *testing.T) {
+	taken := 0
+	for _, path := range corpusFiles(t, "formats") {
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		if agreesWithLibrary(t, data) {
+			taken++
+		}
+	}
+	t.Logf("%d files took the quick way", taken)
+	assert.Positive(t, taken)
+}

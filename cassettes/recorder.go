@@ -148,7 +148,7 @@ func (r *Recorder) finish(x *exchange, end ending) {
 	in := x.in
 	res := &in.Response
 	res.Body, res.Chunks = end.body, end.chunks
-	res.Broken = end.err != nil && !(end.left != nil && r.complete(in))
+	res.Broken = end.err != nil && (end.left == nil || !r.complete(in))
 	if res.Broken && errors.Is(end.left, errRecorderClosed) {
 		return // cut by us, not by either party
 	}
