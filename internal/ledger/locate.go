@@ -1,0 +1,238 @@
+package ledger
+
+import (
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Match is the latest issued turn that a request goes on from, and what the
+// request holds in its place.
+type Match struct {
+	*Entry
+	// Echo holds the assistant's parts as the request repeats them, and
+	// Results the answers that follow. Both are empty if the turn was left out.
+	Echo, Results []*wire.Part
+	// At is the place of the echo's first message.
+	At int
+	// RoundsBefore counts the model's turns that the request holds before it.
+	RoundsBefore int
+	// Latest is set when no other assistant message comes after it.
+	Latest bool
+	// Inherited is set when the request names the turn instead of repeating it.
+	Inherited bool
+}
+
+// Locate finds the turn that a request continues, or returns nil if it opens a
+// conversation. History that was not issued here is taken as given.
+func (l *Ledger) Locate(h *History) *Match {
+	if len(l.entries) == 0 {
+		return nil
+	}
+	found := l.locateEcho(h)
+	if entry := l.locateOmitted(h); entry != nil && (found == nil || entry.Step > found.Step) {
+		return &Match{Entry: entry, RoundsBefore: h.Rounds, Latest: true}
+	}
+	return found
+}
+
+// Stored returns the turn that a previous_response_id names, or nil.
+func (l *Ledger) Stored(id string) *Entry {
+	if entry := l.index[idKey(id)]; entry != nil && entry.Turn.ID == id && !entry.Unstored {
+		return entry
+	}
+	return nil
+}
+
+func (l *Ledger) locateEcho(h *History) *Match {
+	var previous *Entry
+	if id := h.Request.PreviousID; id != "" {
+		previous = l.Stored(id)
+	}
+	echo, results := make([]*wire.Part, 0, 4), make([]*wire.Part, 0, 4)
+	for i := len(h.rounds) - 1; i >= 0; i-- {
+		r, latest := h.rounds[i], i == len(h.rounds)-1
+		echo, results = h.partsOf(r, echo[:0], results[:0])
+		entry := l.identify(r.context, echo, results, latest)
+		if entry == nil || previous != nil && entry.Step <= previous.Step {
+			continue
+		}
+		return &Match{
+			Entry: entry, Echo: echo, Results: results, At: h.Request.Messages[r.first].At,
+			RoundsBefore: max(0, i-(len(h.rounds)-h.Rounds)), Latest: latest,
+		}
+	}
+	if previous == nil {
+		return nil
+	}
+	return &Match{Entry: previous, Results: results, Latest: len(h.rounds) <= 1, Inherited: true}
+}
+
+// locateOmitted finds a turn that is missing between the user's texts.
+func (l *Ledger) locateOmitted(h *History) *Entry {
+	for i := len(h.pauses) - 1; i >= 0; i-- {
+		for entry := range l.At(h.pauses[i]) {
+			// A request without the tools is an aside, such as a title.
+			open := entry.Continued < entry.Served && (entry.Awaits || entry.Failed)
+			if open && entry.Asked.Rounds == h.Rounds && entry.Asked.ToolSet == h.ToolSet {
+				return entry
+			}
+		}
+	}
+	return nil
+}
+
+// Likeness grades the evidence that a round repeats a turn.
+type likeness int
+
+const (
+	unlike likeness = iota
+	sameNames
+	sameContent
+	sameID
+)
+
+// identify finds the turn that a round repeats: among those issued at its
+// context, else by an id, else by its calls.
+func (l *Ledger) identify(context uint64, echo, results []*wire.Part, latest bool) *Entry {
+	var best, open *Entry
+	grade := unlike
+	for entry := range l.At(context) {
+		if g := resemblance(entry.Turn, echo, results); g > grade {
+			best, grade = entry, g
+		}
+		if open == nil && entry.Awaits && entry.Continued < entry.Served {
+			open = entry
+		}
+	}
+	if grade == sameID {
+		return best
+	}
+	var names uint64
+	for _, parts := range [...][]*wire.Part{echo, results} {
+		for _, part := range parts {
+			if id := idOf(part); id != "" {
+				if entry := l.index[idKey(id)]; entry != nil && resemblance(entry.Turn, echo, results) == sameID {
+					return entry
+				}
+			}
+			if part.Kind == wire.KindCall {
+				names = MixText(Mix(names, callsSeed), part.Name)
+			}
+		}
+	}
+	if best != nil || !latest {
+		return best
+	}
+	if l.Live && open != nil {
+		return open
+	}
+	if entry := l.index[names]; names != 0 && entry != nil && entry.Continued < entry.Served &&
+		resemblance(entry.Turn, echo, nil) >= sameContent {
+		return entry
+	}
+	return nil
+}
+
+func resemblance(turn *wire.Turn, echo, results []*wire.Part) likeness {
+	grade := resembles(turn.Parts, echo, results)
+	for _, parts := range turn.Alternatives {
+		grade = max(grade, resembles(parts, echo, results))
+	}
+	return grade
+}
+
+// maxCompared keeps the comparison of a turn with thousands of calls linear.
+const maxCompared = 16
+
+func resembles(issued []wire.Part, echo, results []*wire.Part) likeness {
+	grade := unlike
+	var saidText, sameArguments, otherArguments bool
+	for i := range issued {
+		part := &issued[i]
+		id, repeated := idOf(part), false
+		saidText = saidText || part.Kind == wire.KindText
+		for _, back := range echo[:min(len(echo), maxCompared)] {
+			if id != "" && id == idOf(back) && (part.Name == back.Name || part.Kind != back.Kind) {
+				return sameID
+			}
+			if part.Kind == wire.KindCall && back.Kind == wire.KindCall && part.Name == back.Name {
+				grade = sameNames
+				repeated = repeated || i < maxCompared && SameArguments(part.Text.String(), back.Text.String())
+			}
+		}
+		for _, result := range results[:min(len(results), maxCompared)] {
+			if part.Kind == wire.KindCall && id != "" && id == result.ID {
+				return sameID
+			}
+			if part.Kind == wire.KindCall && len(echo) == 0 && (result.Name == part.Name || result.Name == "" && result.ID == "") {
+				grade = sameNames
+			}
+		}
+		if part.Kind == wire.KindCall && i < maxCompared {
+			sameArguments, otherArguments = sameArguments || repeated, otherArguments || !repeated
+		}
+	}
+	switch {
+	case sameArguments && !otherArguments:
+		return sameContent
+	case grade == unlike && saidText && repeatsText(issued, echo):
+		return sameNames
+	}
+	return grade
+}
+
+// SameArguments reports whether two argument texts mean the same. APIs spell
+// "no arguments" in three ways.
+func SameArguments(a, b string) bool {
+	return jsontree.Same(orEmptyObject(a), orEmptyObject(b))
+}
+
+func orEmptyObject(arguments string) string {
+	if trimmed := strings.TrimSpace(arguments); trimmed == "" || trimmed == "null" {
+		return "{}"
+	}
+	return arguments
+}
+
+func repeatsText(issued []wire.Part, echo []*wire.Part) bool {
+	said, repeated := Narration(issued, echo)
+	return said != "" && strings.Contains(repeated, said)
+}
+
+// Narration returns a turn's text and its echo's, without white space, which
+// loops trim and join as they please.
+func Narration(issued []wire.Part, echo []*wire.Part) (said, repeated string) {
+	var a, b strings.Builder
+	write := func(to *strings.Builder, part *wire.Part) {
+		if part.Kind == wire.KindText {
+			for word := range strings.FieldsSeq(part.Text.String()) {
+				to.WriteString(word)
+			}
+		}
+	}
+	for i := range issued {
+		write(&a, &issued[i])
+	}
+	for _, part := range echo {
+		write(&b, part)
+	}
+	return a.String(), b.String()
+}
+
+// Said returns the parts that the echo should repeat: of several candidates,
+// the one that the loop took.
+func (m *Match) Said() []wire.Part {
+	said := m.Turn.Parts
+	if len(m.Turn.Alternatives) == 0 {
+		return said
+	}
+	grade := resembles(said, m.Echo, m.Results)
+	for _, parts := range m.Turn.Alternatives {
+		if g := resembles(parts, m.Echo, m.Results); g > grade {
+			said, grade = parts, g
+		}
+	}
+	return said
+}

@@ -1,0 +1,185 @@
+package rules
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var (
+	argumentsDiffer = newFault(wire.Broken, "a call comes back with other arguments")
+
+	_ = define(Rule{
+		ID: "arguments-changed", Summary: "echoed other arguments than the model sent",
+		Why:   "The tool most likely ran on the changed arguments, and the model is told that it asked for them. Key order, spacing, dropped nulls and a schema's defaults do not count.",
+		Cause: Parser, Fix: "keep the arguments as the raw JSON that the model sent",
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{argumentsDiffer}, check: checkArguments,
+	})
+)
+
+// A change is a way in which arguments get damaged.
+type change struct {
+	how, fix string
+	cause    Cause
+}
+
+var (
+	spliced   = change{how: "spliced with another call's", fix: "collect streamed fragments by their index, not into the newest call"}
+	cut       = change{how: "cut short", fix: "collect every fragment by its index, and finish a call only when the stream ends"}
+	emptied   = change{how: "emptied", fix: "collect every fragment by its index, and finish a call only when the stream ends"}
+	doubled   = change{how: "doubled", fix: "append each fragment once, and start from nothing on a retry"}
+	twice     = change{how: "encoded twice", fix: "the arguments are JSON already: send them as they came", cause: Serialiser}
+	rounded   = change{how: "rounded", fix: "keep the raw JSON; a float64 cannot hold every number"}
+	garbled   = change{how: "garbled", fix: "decode whole lines, not each read: a character can be split across reads"}
+	malformed = change{how: "made malformed", fix: "append every fragment exactly as it came"}
+	altered   = change{how: "changed"}
+)
+
+func checkArguments(p *pass) {
+	e := p.echoed()
+	// With calls added, call-changed names the cause.
+	if e == nil || e.invented() != nil {
+		return
+	}
+	var rows table
+	var first *wire.Part
+	var worst change
+	for _, call := range e.calls {
+		if call.back == nil {
+			continue
+		}
+		kind, changed := p.argumentChange(e, call)
+		if !changed {
+			continue
+		}
+		if first == nil || kind == spliced && worst != spliced {
+			first, worst = call.back, kind
+		}
+		said, back := aroundDifference(call.said.Text.String(), call.back.Text.String())
+		rows.add("call", strings.TrimSpace(Excerpt(call.said.ID)+"  "+Excerpt(call.said.Name)))
+		rows.add("sent", said)
+		rows.add("echoed", back)
+	}
+	if first != nil {
+		p.report(sighting{
+			fault: argumentsDiffer, at: first.At, fix: worst.fix, cause: worst.cause,
+			message: rows.under("turn %d's arguments come back %s", p.Prior.Step, worst.how),
+		})
+	}
+}
+
+func (p *pass) argumentChange(e *echo, call echoedCall) (_ change, changed bool) {
+	said, back := call.said.Text.String(), call.back.Text.String()
+	if said == back || ledger.SameArguments(said, back) {
+		return change{}, false
+	}
+	saidDoc, err := jsontree.ParseString(said)
+	if err != nil {
+		// What the model got wrong, the loop may repair or replace. A custom
+		// tool's input is free text, and was not wrong.
+		return altered, call.said.More().Type != "" || strings.TrimSpace(said) == ""
+	}
+	defer saidDoc.Release()
+	backDoc, err := jsontree.ParseString(back)
+	if err != nil {
+		return e.brokenJSON(call, said, back), true
+	}
+	defer backDoc.Release()
+	if backDoc.Root().Kind() == jsontree.String && jsontree.Same(said, backDoc.Root().Str()) {
+		return twice, true
+	}
+	if saidDoc.Root().Kind() != jsontree.Object {
+		return change{}, false
+	}
+	differences := slices.DeleteFunc(jsontree.Compare(saidDoc.Root(), backDoc.Root()), func(d jsontree.Difference) bool {
+		return d.Old == "null" && d.New == "" || d.Old == "" && (d.New == "null" || p.hasDefault(call.said.Name, d))
+	})
+	switch {
+	case len(differences) == 0:
+		return change{}, false
+	case backDoc.Root().Len() == 0:
+		return emptied, true
+	case !slices.ContainsFunc(differences, func(d jsontree.Difference) bool { return !sameFloat(d) }):
+		return rounded, true
+	case strings.Contains(backDoc.Root().Raw(), "\ufffd") || strings.Contains(back, `\ufffd`):
+		return garbled, true
+	}
+	return altered, true
+}
+
+// brokenJSON says how valid arguments came to be invalid.
+func (e *echo) brokenJSON(call echoedCall, said, back string) change {
+	switch {
+	case strings.TrimSpace(back) == "":
+		return emptied
+	case strings.HasPrefix(said, back):
+		return cut
+	case e.spliced(call):
+		return spliced
+	case len(back) > len(said) && strings.HasSuffix(back, said):
+		return doubled
+	}
+	return malformed
+}
+
+// spliced reports whether a call's copy has grown by another call's arguments.
+func (e *echo) spliced(call echoedCall) bool {
+	back := call.back.Text.String()
+	if len(back) <= len(call.said.Text.String()) || jsontree.Valid(back) {
+		return false
+	}
+	return slices.ContainsFunc(e.calls, func(other echoedCall) bool {
+		return other.said != call.said && (other.back == nil || !ledger.SameArguments(other.said.Text.String(), other.back.Text.String()))
+	})
+}
+
+func sameFloat(d jsontree.Difference) bool {
+	old, errOld := strconv.ParseFloat(d.Old, 64)
+	new, errNew := strconv.ParseFloat(d.New, 64)
+	return errOld == nil && errNew == nil && old == new
+}
+
+// hasDefault reports whether an added value is a default in the tool's schema,
+// which validators such as zod fill in.
+func (p *pass) hasDefault(toolName string, added jsontree.Difference) bool {
+	tool := p.req.Tool(toolName)
+	if tool == nil {
+		return false
+	}
+	doc, err := jsontree.ParseString(tool.Schema)
+	if err != nil {
+		return false
+	}
+	defer doc.Release()
+	key := jsontext.Pointer(added.Path).LastToken()
+	var search func(jsontree.Node) bool
+	search = func(node jsontree.Node) bool {
+		for name, value := range node.Members() {
+			if name == key && jsontree.Same(value.Get("default").Raw(), added.New) || search(value) {
+				return true
+			}
+		}
+		return slices.ContainsFunc(slices.Collect(node.Items()), search)
+	}
+	return search(doc.Root())
+}
+
+// aroundDifference shortens two long texts to where they first differ.
+func aroundDifference(a, b string) (_, _ string) {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	const lead = 40
+	if same <= 2*lead {
+		return Excerpt(a), Excerpt(b)
+	}
+	from := func(s string) string { return "…" + Excerpt(strings.ToValidUTF8(s[same-lead:], "")) }
+	return from(a), from(b)
+}

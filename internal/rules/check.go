@@ -1,0 +1,133 @@
+package rules
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Case is a request, and all that is known about it.
+type Case struct {
+	History *ledger.History
+	// Prior is the issued turn that the request continues, or nil.
+	Prior   *ledger.Match
+	Profile *Profile
+	Policy  Policy
+	// UnknownPrevious is set when the request continues a response that is
+	// known not to exist. A recording may continue one made before it began.
+	UnknownPrevious bool
+	// Abandonable is set when the loop may leave the prior turn out, as it
+	// may after a cancellation.
+	Abandonable bool
+}
+
+// Step returns the request's number within its conversation.
+func (c *Case) Step() int {
+	if c.Prior == nil {
+		return 1
+	}
+	return c.Prior.Step + 1
+}
+
+// maxPerRule keeps a long history that repeats one mistake quick and readable.
+const maxPerRule = 5
+
+// A pass is one request being checked.
+type pass struct {
+	Case
+	req      *wire.Request
+	findings []wire.Finding
+
+	rule  *Rule
+	count int
+	// area is where the current rule's next finding lies.
+	area wire.Area
+	// failed holds, for each area, the phase in which a rule first failed.
+	failed  [wire.InChoice + 1]phase
+	refused bool
+
+	pairing *pairing
+	echo    *echo
+}
+
+// Check returns the request's findings. The first refusal among them is the
+// one that the provider would send.
+func Check(c Case) []wire.Finding {
+	p := &pass{Case: c, req: c.History.Request}
+	for _, rule := range c.Profile.rules {
+		if !slices.Contains(c.Policy.Allow, rule.ID) {
+			p.rule, p.area, p.count = rule, rule.area, 0
+			rule.check(p)
+		}
+	}
+	return p.findings
+}
+
+// A sighting is a fault, where it was seen.
+type sighting struct {
+	fault *fault
+	// at is the offset of the offending value, and within a JSON pointer from
+	// there, for a place inside a schema.
+	at     int
+	within string
+	// name selects among the provider's stances, and fills {name}.
+	name string
+	// message says what was seen. fix and cause replace the rule's.
+	message, fix string
+	cause        Cause
+	// vars fill the provider's templates.
+	vars vars
+}
+
+// full reports whether the current rule has found all that it may report.
+func (p *pass) full() bool { return p.count >= maxPerRule }
+
+// report turns a sighting into a finding, of the class that the provider gives it.
+func (p *pass) report(s sighting) {
+	class, stance := s.fault.class, p.Profile.stance(s.fault, s.name)
+	if stance != nil {
+		class = cmp.Or(stance.class, wire.Refused)
+	}
+	consequence := p.failed[p.area] != 0 && p.failed[p.area] < p.rule.phase
+	if class == "" || class == tolerated || p.full() || consequence && (class != wire.Refused || p.refused) {
+		return
+	}
+	p.count++
+	finding := p.rule.Finding(p.Step(), "%s", s.message)
+	finding.Class, finding.Path = class, p.req.Path(s.at)+s.within
+	finding.Fix, finding.Cause = strings.Clone(cmp.Or(s.fix, finding.Fix)), cmp.Or(string(s.cause), finding.Cause)
+	if class == wire.Refused {
+		fill := func(template string) string { return p.expand(template, &s, stance, finding.Path) }
+		finding.Provider, finding.Refusal = p.Profile.Provider, &wire.Error{
+			Status: cmp.Or(stance.status, http.StatusBadRequest), Message: fill(stance.message),
+			Param: fill(stance.param), Code: stance.code, Type: stance.kind,
+		}
+		p.refused = true
+	}
+	if class != wire.Advice && p.failed[p.area] == 0 {
+		p.failed[p.area] = p.rule.phase
+	}
+	p.findings = p.Policy.Append(p.findings, finding)
+}
+
+// Fresh drops the findings that an earlier step of the conversation already
+// made, since a bad turn stays in the history. It returns the rest, and the
+// record to keep with the next turn. A refusal stands every time.
+func Fresh(prior *ledger.Match, findings []wire.Finding) (fresh []wire.Finding, reported []uint64) {
+	if prior != nil {
+		reported = slices.Clip(prior.Reported)
+	}
+	earlier := reported
+	for _, finding := range findings {
+		key := ledger.MixText(ledger.MixText(0, finding.Rule), finding.Path)
+		if finding.Class == wire.Refused || !slices.Contains(earlier, key) {
+			fresh, reported = append(fresh, finding), append(reported, key)
+		}
+	}
+	const remembered = 64
+	return fresh, reported[max(0, len(reported)-remembered):]
+}

@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"cmp"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// hosts is searched in order for a name that has both the start and the end.
+var hosts = []struct {
+	start, end string
+	provider   wire.Provider
+}{
+	{"", "api.openai.com", wire.ProviderOpenAI},
+	{"", ".openai.azure.com", wire.ProviderAzure},
+	{"", ".cognitiveservices.azure.com", wire.ProviderAzure},
+	{"", "api.anthropic.com", wire.ProviderAnthropic},
+	{"", "generativelanguage.googleapis.com", wire.ProviderGemini},
+	{"", "aiplatform.googleapis.com", wire.ProviderVertex},
+	{"aiplatform.", ".googleapis.com", wire.ProviderVertex},
+	{"bedrock-runtime", ".amazonaws.com", wire.ProviderBedrock},
+	{"", "ollama.com", wire.ProviderOllama},
+	{"", ".mistral.ai", wire.ProviderMistral},
+	{"", "api.deepseek.com", wire.ProviderDeepSeek},
+	{"", "api.groq.com", wire.ProviderGroq},
+	{"api.moonshot.", "", wire.ProviderMoonshot},
+	{"", "openrouter.ai", wire.ProviderOpenRouter},
+}
+
+const ollamaPort = "11434"
+
+// ProviderAt returns the provider behind a URL: its host where that is a real
+// one, else the provider whose path it has, else the API's owner.
+func ProviderAt(u *url.URL, route api.Route, traits *api.Traits) wire.Provider {
+	host := strings.ToLower(u.Hostname())
+	for _, known := range hosts {
+		if host != "" && strings.HasPrefix(host, known.start) && strings.HasSuffix(host, known.end) {
+			return known.provider
+		}
+	}
+	switch {
+	case u.Port() == ollamaPort:
+		return wire.ProviderOllama
+	case standIn(host):
+		return cmp.Or(route.Provider, traits.Owner)
+	}
+	return wire.ProviderGeneric
+}
+
+// standIn reports whether a host is this machine or a name kept for tests.
+func standIn(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	last := host[strings.LastIndexByte(host, '.')+1:]
+	return last == host || last == "localhost" || last == "test" || last == "invalid"
+}

@@ -1,0 +1,148 @@
+// Package rules judges a request: would its provider accept it, and does it
+// carry the model's last turn forward whole?
+//
+// A rule looks for faults in neutral types. What a provider does about each
+// fault is data: a stance in that provider's dossier.
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Rule is one named kind of mistake. Its texts make its reference entry.
+type Rule struct {
+	ID string
+	// Summary completes the sentence "The loop…".
+	Summary string
+	// Why says what goes wrong in production.
+	Why string
+	// Fix is the remedy, where a finding has no more exact one.
+	Fix string
+	// Cause is the part of a loop that is usually at fault.
+	Cause Cause
+	// Class is the class of a rule that has no faults, whose findings are made
+	// by whoever can see them, with [Rule.Finding].
+	Class wire.Class
+
+	area   wire.Area
+	phase  phase
+	faults []*fault
+	check  func(*pass)
+}
+
+// A Cause is a part of an agent loop.
+type Cause string
+
+// The parts of a loop.
+const (
+	Emitter    Cause = "emitter"    // writes tool definitions
+	Parser     Cause = "parser"     // reads the model's turn
+	Dispatcher Cause = "dispatcher" // runs the calls
+	Serialiser Cause = "serialiser" // writes the turn and its results into the history
+	Loop       Cause = "loop"       // everything else
+)
+
+// Phases order the rules from causes to consequences. Once a rule has failed,
+// later phases say nothing about the same area, unless only they would make
+// the provider refuse the request.
+type phase uint8
+
+const (
+	shapePhase phase = iota + 1
+	pairingPhase
+	contentPhase
+	echoPhase
+)
+
+// A fault is one way of breaking a rule that providers treat on its own.
+type fault struct {
+	// trigger describes it for the reference.
+	trigger string
+	// class applies where the provider has no stance. Empty means no finding.
+	class wire.Class
+	index int
+}
+
+var (
+	defined    []*Rule
+	faultCount int
+)
+
+func define(rule Rule) *Rule {
+	defined = append(defined, &rule)
+	return &rule
+}
+
+func newFault(class wire.Class, trigger string) *fault {
+	faultCount++
+	return &fault{trigger: trigger, class: class, index: faultCount - 1}
+}
+
+// All returns every rule, sorted by id.
+var All = sync.OnceValue(func() []*Rule {
+	return slices.SortedFunc(slices.Values(defined), func(a, b *Rule) int { return cmp.Compare(a.ID, b.ID) })
+})
+
+// Lookup returns the rule with this id, in any letter case.
+func Lookup(id string) (*Rule, error) {
+	id = strings.ToLower(strings.TrimSpace(id))
+	var near []string
+	for _, rule := range All() {
+		if rule.ID == id {
+			return rule, nil
+		}
+		for word := range strings.FieldsFuncSeq(id, func(r rune) bool { return r == '-' || r == '_' }) {
+			if len(word) >= 5 && strings.Contains(rule.ID, word[:5]) && !slices.Contains(near, rule.ID) {
+				near = append(near, rule.ID)
+			}
+		}
+	}
+	if len(near) > 0 {
+		return nil, fmt.Errorf("unknown rule %q: did you mean %s?", id, strings.Join(near, " or "))
+	}
+	return nil, fmt.Errorf("unknown rule %q: `steptwo rules` lists them", id)
+}
+
+// Finding makes a finding of a rule that is not checked against one request.
+func (r *Rule) Finding(step int, format string, args ...any) wire.Finding {
+	return wire.Finding{
+		Rule: r.ID, Class: r.Class, Step: step, Message: fmt.Sprintf(format, args...),
+		Fix: r.Fix, Cause: string(r.Cause),
+	}
+}
+
+// A Policy says which findings count.
+type Policy struct {
+	// Allow lists the ids of rules that are not checked.
+	Allow []string
+	// Strict makes advice fail.
+	Strict bool
+}
+
+// NewPolicy returns a policy, or an error if an id names no rule.
+func NewPolicy(allow []string, strict bool) (Policy, error) {
+	policy := Policy{Strict: strict}
+	for _, id := range allow {
+		rule, err := Lookup(id)
+		if err != nil {
+			return policy, err
+		}
+		policy.Allow = append(policy.Allow, rule.ID)
+	}
+	return policy, nil
+}
+
+// Append adds a finding to a list unless its rule is allowed, and says whether it fails.
+func (p Policy) Append(findings []wire.Finding, finding wire.Finding) []wire.Finding {
+	if slices.Contains(p.Allow, finding.Rule) {
+		return findings
+	}
+	finding.Fails = p.Strict || finding.Class != wire.Advice
+	return append(findings, finding)
+}

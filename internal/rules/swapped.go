@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var (
+	resultsCrossed = newFault(wire.Broken, "each result holds the other call's token or distinctive argument, and not its own")
+
+	_ = define(Rule{
+		ID: "results-swapped", Summary: "gave each result the other call's id",
+		Why:   "The request is well-formed, and the model reports one call's answer as the other's. It is raised on evidence only: a probe tool's token, or an argument that the results repeat.",
+		Cause: Dispatcher, Fix: "keep each result with its own call; where calls have no ids, answer in the calls' order, not as tools finish",
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{resultsCrossed}, check: checkSwapped,
+	})
+)
+
+// TokenPrefix begins every probe token.
+const TokenPrefix = "steptwo-token-"
+
+// Token returns the mark that a probe tool puts in its result for a call, by
+// which the result can be traced to that call whatever id it is given.
+func Token(name, arguments string) string {
+	canonical := jsontext.Value(arguments)
+	if ledger.SameArguments(arguments, "{}") {
+		canonical = nil
+	} else if canonical.Canonicalize() != nil {
+		canonical = jsontext.Value(arguments)
+	}
+	return fmt.Sprintf("%s%08x", TokenPrefix, uint32(ledger.MixText(ledger.MixText(0, name), string(canonical))))
+}
+
+// An answer is a call of the prior turn with the result that it was given.
+type answer struct {
+	call, result *wire.Part
+	content      string
+	marks        []string
+}
+
+// maxSwapped bounds the calls that are compared with each other.
+const maxSwapped = 32
+
+func checkSwapped(p *pass) {
+	if p.Prior == nil || len(p.Prior.Results) < 2 {
+		return
+	}
+	answers := p.priorAnswers()
+	// Only a result that lacks its own marks can be another call's.
+	var suspects []*answer
+	for i := range answers {
+		if a := &answers[i]; a.findMarks(answers) && !a.marked(a.content) {
+			suspects = append(suspects, a)
+		}
+	}
+	owners := make([]*answer, len(suspects))
+	for i, a := range suspects {
+		if j := slices.IndexFunc(suspects, func(other *answer) bool { return other.marked(a.content) }); j >= 0 {
+			owners[i] = suspects[j]
+		}
+	}
+	var rows table
+	var first *wire.Part
+	for i, a := range suspects {
+		// Its own result must in turn be with some other call.
+		if owners[i] != nil && slices.Contains(owners, a) {
+			rows.add("call", CallLine(a.call))
+			rows.add("given", Excerpt(a.content))
+			if first == nil {
+				first = a.result
+			}
+		}
+	}
+	if len(rows.rows) > 2 {
+		p.report(sighting{fault: resultsCrossed, at: first.At, message: rows.under("turn %d's results are with the wrong calls", p.Prior.Step)})
+	}
+}
+
+func (p *pass) priorAnswers() []answer {
+	answers := make([]answer, 0, min(len(p.Prior.Results), maxSwapped))
+	calls := p.pairs().calls
+	for i := len(calls) - 1; i >= 0 && len(answers) < cap(answers); i-- {
+		if call := calls[i]; call.result.Part != nil && call.result.At >= p.Prior.Results[0].At && call.result.At <= p.Prior.Results[len(p.Prior.Results)-1].At {
+			answers = append(answers, answer{call: call.Part, result: call.result.Part, content: call.result.Content()})
+		}
+	}
+	slices.Reverse(answers)
+	return answers
+}
+
+// findMarks collects what only this call's result should hold, and reports
+// whether there is any such thing.
+func (a *answer) findMarks(all []answer) bool {
+	arguments := a.call.Text.String()
+	if strings.Contains(a.content, TokenPrefix) {
+		a.marks = []string{Token(a.call.Name, arguments)}
+		return true
+	}
+	doc, err := jsontree.ParseString(arguments)
+	if err != nil {
+		return false
+	}
+	defer doc.Release()
+	a.collectMarks(doc.Root(), all)
+	return len(a.marks) > 0
+}
+
+func (a *answer) collectMarks(node jsontree.Node, all []answer) {
+	// Short words and numbers turn up in results by chance.
+	const shortestWord, shortestNumber, mostMarks = 3, 4, 8
+	var mark string
+	switch node.Kind() {
+	case jsontree.Object:
+		for _, value := range node.Members() {
+			a.collectMarks(value, all)
+		}
+	case jsontree.Array:
+		for value := range node.Items() {
+			a.collectMarks(value, all)
+		}
+	case jsontree.String:
+		mark = node.Str()
+	case jsontree.Number:
+		if len(node.Raw()) >= shortestNumber {
+			mark = node.Raw()
+		}
+	}
+	if len(mark) < shortestWord || len(a.marks) == mostMarks {
+		return
+	}
+	for i := range all {
+		if all[i].call != a.call && strings.Contains(all[i].call.Text.Source(), mark) {
+			return
+		}
+	}
+	a.marks = append(a.marks, mark)
+}
+
+func (a *answer) marked(content string) bool {
+	if slices.ContainsFunc(a.marks, func(mark string) bool { return strings.Contains(content, mark) }) {
+		return true
+	}
+	content = strings.ToLower(content)
+	return slices.ContainsFunc(a.marks, func(mark string) bool { return strings.Contains(content, strings.ToLower(mark)) })
+}
