@@ -1,0 +1,172 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// ExpectIfGiven is [Decoder.Expect] for a member that may be null.
+func (d *Decoder) ExpectIfGiven(within string, value jsontree.Node, want jsontree.Kind) bool {
+	return value.Given() && d.Expect(within, value, want)
+}
+
+// SetNested keeps a setting that lies inside the object at a dotted path, and
+// names it by its whole path so that it can be put back there.
+func (d *Decoder) SetNested(path string, value jsontree.Node) {
+	if value.Given() {
+		d.Settings = append(d.Settings, wire.Setting{Name: path + "." + value.Key(), Value: value.Raw(), At: value.At()})
+	}
+}
+
+// WriteNested writes the settings without a neutral key that belong directly
+// in the object at a dotted path, which is empty for the request itself.
+func WriteNested(w *jsontree.Writer, req *wire.Request, path string) {
+	if path != "" {
+		path += "."
+	}
+	for _, setting := range req.Settings {
+		if name, ok := strings.CutPrefix(setting.Name, path); ok && setting.Key == "" && !strings.Contains(name, ".") {
+			w.Key(name).Raw(setting.Value)
+		}
+	}
+}
+
+// WriteKeyed writes the settings that the API has a field for. A lone stop
+// sequence becomes a list.
+func WriteKeyed(w *jsontree.Writer, req *wire.Request, traits *Traits) {
+	for _, setting := range req.Settings {
+		switch name := traits.Settings[setting.Key]; {
+		case name == "":
+		case setting.Key == wire.StopSequences && jsontree.KindOf(setting.Value) == jsontree.String:
+			w.Key(name).Raw("[").Raw(setting.Value).Raw("]")
+		default:
+			w.Key(name).Raw(setting.Value)
+		}
+	}
+}
+
+// WriteUnlessEmpty writes a member that holds an object, unless members writes nothing.
+func WriteUnlessEmpty(w *jsontree.Writer, name string, members func()) {
+	before := len(w.Buf)
+	opened := len(w.Key(name).Raw("{").Buf)
+	members()
+	if len(w.Buf) == opened {
+		w.Buf = w.Buf[:before]
+		return
+	}
+	w.Raw("}")
+}
+
+// WriteInput writes a call's arguments into a request that wants an object.
+// Malformed ones go as a string, so that the mistake is kept.
+func WriteInput(w *jsontree.Writer, arguments wire.Text) {
+	switch text := arguments.String(); {
+	case arguments.Blank():
+		w.Raw("{}")
+	case jsontree.Valid(text):
+		w.Raw(jsontree.OneLine(text))
+	default:
+		w.Text(arguments)
+	}
+}
+
+// LiftSystem returns a request's system text, with that of the system messages
+// that open its history, and the messages after those.
+func LiftSystem(req *wire.Request) (system []wire.Part, messages []wire.Message) {
+	system, messages = slices.Clip(req.System), req.Messages
+	for len(messages) > 0 && messages[0].Role == wire.RoleSystem {
+		system, messages = append(system, messages[0].Parts...), messages[1:]
+	}
+	return system, messages
+}
+
+// ReadBlocks gives a result the content in a list of blocks. It allocates
+// nothing for a lone text.
+func (d *Decoder) ReadBlocks(result *wire.Part, blocks jsontree.Node, read func(*Decoder, jsontree.Node) wire.Part) {
+	var content []wire.Part
+	count := blocks.Len()
+	for block := range blocks.Items() {
+		switch part := read(d, block); {
+		case part.Kind == wire.KindText && count == 1:
+			result.Text, result.JSON = part.Text, part.JSON
+		case part.Kind != 0:
+			content = append(content, part)
+		}
+	}
+	SetContent(result, content)
+}
+
+// WithMember returns a JSON object with one member set to a JSON value.
+func WithMember(object, name, value string) string {
+	doc, err := jsontree.ParseString(object)
+	if err != nil || doc.Root().Kind() != jsontree.Object {
+		return object
+	}
+	defer doc.Release()
+	if old := doc.Root().Get(name); old.Exists() {
+		return object[:old.At()] + value + object[old.At()+len(old.Raw()):]
+	}
+	open := strings.TrimRight(object[:strings.LastIndexByte(object, '}')], " \t\r\n")
+	return string(new(jsontree.Writer).Raw(open).Key(name).Raw(value).Raw("}").Buf)
+}
+
+// ReadBlockRole reads the role of a message made of content blocks, and the
+// name that it was given. An unknown one gets the role that was plainly meant.
+func (d *Decoder) ReadBlockRole(message jsontree.Node) (wire.Role, string) {
+	node := d.Require("messages", message, "role", jsontree.String)
+	name := node.Str()
+	if name != "user" && name != "assistant" && name != "system" && node.Kind() == jsontree.String {
+		d.UnknownRole(node)
+	}
+	switch strings.ToLower(name) {
+	case "assistant", "model", "ai":
+		return wire.RoleAssistant, name
+	case "system", "developer":
+		return wire.RoleSystem, name
+	case "tool", "function":
+		return wire.RoleTool, name
+	}
+	return wire.RoleUser, name
+}
+
+// BlockRole names a role where results travel in user messages.
+func BlockRole(role wire.Role) string {
+	if role == wire.RoleAssistant || role == wire.RoleSystem {
+		return role.String()
+	}
+	return "user"
+}
+
+// FirstOf returns the first of these members that an object has.
+func FirstOf(object jsontree.Node, keys ...string) jsontree.Node {
+	for _, key := range keys {
+		if value := object.Get(key); value.Exists() {
+			return value
+		}
+	}
+	return jsontree.Node{}
+}
+
+// MediaClass returns "image", "audio", "video" or "document". Media given only
+// by its address is judged by its API's name for the part.
+func MediaClass(media wire.Detail) string {
+	hint := strings.ToLower(cmp.Or(media.MediaType, media.Type, "image"))
+	for _, class := range [...]string{"image", "audio", "video"} {
+		if strings.Contains(hint, class) {
+			return class
+		}
+	}
+	return "document"
+}
+
+// SearchInput returns a server call's input as an object. Plain text is a query.
+func SearchInput(call *wire.Part) string {
+	if text := call.Text.String(); text != "" && FirstByte(jsontree.Bytes(text)) != '{' {
+		return string(new(jsontree.Writer).Raw(`{"query":`).Str(text).Raw("}").Buf)
+	}
+	return ArgumentsObject(call)
+}
