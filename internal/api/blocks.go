@@ -170,3 +170,45 @@ func SearchInput(call *wire.Part) string {
 	}
 	return ArgumentsObject(call)
 }
+
+// NoParameters is the schema of a tool without parameters, where an API demands one.
+const NoParameters = `{"type":"object","properties":{}}`
+
+// MisnamedID finds the id of a call or result under any API's name for it.
+func MisnamedID(object jsontree.Node) string {
+	return FirstOf(object, "tool_use_id", "toolUseId", "tool_call_id", "call_id", "id").Str()
+}
+
+// ReadID reads the id that a call or result should hold under key.
+func (d *Decoder) ReadID(within string, object jsontree.Node, key string) string {
+	if id := d.Require(within, object, key, jsontree.String); id.Exists() {
+		return id.Str()
+	}
+	return MisnamedID(object)
+}
+
+// ReadInput reads the arguments of a call that should hold them in an object
+// named input, or does so under another API's name.
+func (d *Decoder) ReadInput(within string, call jsontree.Node) wire.Text {
+	if input := d.Require(within, call, "input", jsontree.Object); input.Exists() {
+		return Payload(input)
+	}
+	return Payload(FirstOf(call, "arguments", "args"))
+}
+
+// ReadBlockMessages hands each message of a history to read, which must end it.
+func (d *Decoder) ReadBlockMessages(messages jsontree.Node, read func(*Decoder, jsontree.Node)) {
+	d.Area = wire.InHistory
+	count := messages.Len()
+	if d.Expect("", messages, jsontree.Array) && count == 0 {
+		d.Empty("", messages)
+	}
+	d.Reserve(count)
+	for message := range messages.Items() {
+		if d.Expect("messages", message, jsontree.Object) {
+			read(d, message)
+		} else {
+			d.EndMessage(wire.RoleUser, "", message)
+		}
+	}
+}

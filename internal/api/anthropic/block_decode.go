@@ -65,24 +65,12 @@ func markCache(d *api.Decoder, marker jsontree.Node) {
 }
 
 func readCall(d *api.Decoder, kind string, block jsontree.Node, call *wire.Part) {
-	id := d.Require(kind, block, "id", jsontree.String)
-	if !id.Exists() {
-		id = api.FirstOf(block, "tool_use_id", "tool_call_id", "call_id", "toolUseId")
-	}
-	call.ID, call.Name = id.Str(), d.Require(kind, block, "name", jsontree.String).Str()
-	input := d.Require(kind, block, "input", jsontree.Object)
-	if !input.Exists() {
-		input = api.FirstOf(block, "arguments", "args")
-	}
-	call.Text = api.Payload(input)
+	call.ID, call.Name = d.ReadID(kind, block, "id"), d.Require(kind, block, "name", jsontree.String).Str()
+	call.Text = d.ReadInput(kind, block)
 }
 
 func readResult(d *api.Decoder, block jsontree.Node, result *wire.Part) {
-	id := d.Require("tool_result", block, "tool_use_id", jsontree.String)
-	result.Kind, result.ID = wire.KindResult, id.Str()
-	if !id.Exists() {
-		result.ID = resultID(block)
-	}
+	result.Kind, result.ID = wire.KindResult, d.ReadID("tool_result", block, "tool_use_id")
 	if flag := block.Get("is_error"); d.ExpectIfGiven("tool_result", flag, jsontree.Bool) {
 		result.IsError = flag.Bool()
 	}
@@ -95,11 +83,6 @@ func readResult(d *api.Decoder, block jsontree.Node, result *wire.Part) {
 		d.Expect("tool_result", content, jsontree.String)
 		result.Text, result.JSON = api.Payload(content), true
 	}
-}
-
-// resultID finds the id that a result answers, under any API's name for it.
-func resultID(result jsontree.Node) string {
-	return api.FirstOf(result, "tool_use_id", "tool_call_id", "call_id", "toolUseId", "id").Str()
 }
 
 func readMedia(d *api.Decoder, kind string, block jsontree.Node) wire.Part {
