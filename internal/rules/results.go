@@ -129,7 +129,7 @@ func (p *pass) callVars(turn []pairedCall, open []*pairedCall) vars {
 	}
 	message := turn[0].message
 	return vars{
-		"id": open[0].ID, "ids": strings.Join(ids, ", "), "turn": strconv.Itoa(message),
+		"id": open[0].ID, "missing": open[0].ID, "ids": strings.Join(ids, ", "), "turn": strconv.Itoa(message),
 		"next": strconv.Itoa(min(message+1, len(p.req.Messages)-1)),
 	}
 }
