@@ -3,6 +3,7 @@ package openairesponses
 import (
 	"cmp"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -70,7 +71,7 @@ func writeItem(w *jsontree.Writer, part *wire.Part, namespace, status string) {
 	case wire.KindServerCall:
 		w.Key("id").Str(cmp.Or(itemID(part), part.ID)).Raw(`,"type":"web_search_call","status":`).Str(cmp.Or(status, completed))
 		if status != inProgress {
-			w.Raw(`,"action":{"type":"search","query":`).Str(query(text.String())).Raw("}")
+			w.Raw(`,"action":{"type":"search","query":`).Str(api.SearchQuery(part)).Raw("}")
 		}
 	}
 	w.Raw("}")
@@ -97,14 +98,4 @@ func writeOutputText(w *jsontree.Writer, text wire.Text, refused bool) {
 		w.Raw(`{"type":"output_text","annotations":[],"logprobs":[],"text":`)
 	}
 	w.Text(text).Raw("}")
-}
-
-// query returns the words of a scripted search, whose input may be {"query":…}.
-func query(input string) string {
-	doc, err := jsontree.ParseString(input)
-	if err != nil {
-		return input
-	}
-	defer doc.Release()
-	return cmp.Or(doc.Root().Get("query").Str(), input)
 }

@@ -83,7 +83,7 @@ func (r *reader) untyped(item jsontree.Node) (wire.Role, string) {
 
 // id reads an identifier, which may be null or absent but not empty.
 func (r *reader) id(within string, value jsontree.Node) string {
-	if value.Given() && r.Expect(within, value, jsontree.String) && value.Text().Empty() {
+	if r.Allow(within, value, jsontree.String) && value.Text().Empty() {
 		r.Empty(within, value)
 	}
 	return value.Str()
@@ -111,15 +111,7 @@ func (r *reader) role(item jsontree.Node) (wire.Role, string) {
 	if node.Kind() == jsontree.String {
 		r.UnknownRole(node)
 	}
-	switch strings.ToLower(name) {
-	case "tool", "function":
-		return wire.RoleTool, name
-	case "model", "assistant", "ai":
-		return wire.RoleAssistant, name
-	case "system", "developer":
-		return wire.RoleSystem, name
-	}
-	return wire.RoleUser, name
+	return api.MeantRole(name), name
 }
 
 func (r *reader) message(item jsontree.Node) (wire.Role, string) {
@@ -189,9 +181,7 @@ func (r *reader) content(within string, block jsontree.Node) wire.Part {
 			case "text":
 				text = value
 			case "prompt_cache_breakpoint":
-				if value.Given() {
-					r.CacheMarks = append(r.CacheMarks, value.At())
-				}
+				r.MarkCache(value)
 			case "type", "annotations", "logprobs":
 			default:
 				r.UnknownField(kind, value)
@@ -212,7 +202,7 @@ func (r *reader) media(kind string, block jsontree.Node) wire.Part {
 	for key, value := range block.Members() {
 		switch key {
 		case "image_url", "file_url", "file_data":
-			if !value.Given() || !r.Expect(kind, value, jsontree.String) {
+			if !r.Allow(kind, value, jsontree.String) {
 				continue
 			}
 			if url := value.Str(); key != "file_data" || strings.HasPrefix(url, "data:") {

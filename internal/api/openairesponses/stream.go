@@ -183,8 +183,7 @@ func (s *streamer) End() {
 }
 
 func (s *streamer) Fail(failure *wire.Error) {
-	s.begin("error").Raw(`,"error":{"type":`).Str(cmp.Or(failure.Type, "server_error")).Key("code").StrOrNull(failure.Code).
-		Key("message").Str(failure.Message).Key("param").StrOrNull(failure.Param).Raw("}")
+	api.WriteOpenAIError(s.begin("error").Raw(`,"error":`), failure)
 	s.end()
 	s.responseEvent("response.failed", failed)
 }
