@@ -344,6 +344,10 @@ func blockValue(d *api.Decoder, node jsontree.Node, kind string, want jsontree.K
 }
 
 func readMedia(d *api.Decoder, node jsontree.Node, kind string) wire.Part {
+	// Mistral's audio is a bare string, with no format.
+	if kind == "input_audio" && node.Get(kind).Kind() == jsontree.String {
+		return api.Verbatim(wire.KindMedia, kind, node)
+	}
 	value := blockValue(d, node, kind, jsontree.Object)
 	media := &wire.Detail{Type: kind}
 	switch kind {
