@@ -9,11 +9,6 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// ExpectIfGiven is [Decoder.Expect] for a member that may be null.
-func (d *Decoder) ExpectIfGiven(within string, value jsontree.Node, want jsontree.Kind) bool {
-	return value.Given() && d.Expect(within, value, want)
-}
-
 // SetNested keeps a setting that lies inside the object at a dotted path, and
 // names it by its whole path so that it can be put back there.
 func (d *Decoder) SetNested(path string, value jsontree.Node) {
@@ -122,15 +117,7 @@ func (d *Decoder) ReadBlockRole(message jsontree.Node) (wire.Role, string) {
 	if name != "user" && name != "assistant" && name != "system" && node.Kind() == jsontree.String {
 		d.UnknownRole(node)
 	}
-	switch strings.ToLower(name) {
-	case "assistant", "model", "ai":
-		return wire.RoleAssistant, name
-	case "system", "developer":
-		return wire.RoleSystem, name
-	case "tool", "function":
-		return wire.RoleTool, name
-	}
-	return wire.RoleUser, name
+	return MeantRole(name), name
 }
 
 // BlockRole names a role where results travel in user messages.

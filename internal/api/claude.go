@@ -10,7 +10,7 @@ import (
 // ReadThinking reads Claude's thinking settings, which Anthropic's API and
 // Bedrock Converse both take. Path is where they lie, for [Decoder.SetNested].
 func (d *Decoder) ReadThinking(path string, thinking jsontree.Node) {
-	if !d.ExpectIfGiven("", thinking, jsontree.Object) {
+	if !d.Allow("", thinking, jsontree.Object) {
 		return
 	}
 	d.Reasoning.At = thinking.At()

@@ -7,7 +7,7 @@ import (
 	"iter"
 	"regexp"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/steptwo/steptwo/internal/jsontree"

@@ -39,7 +39,7 @@ func readBlock(d *api.Decoder, block jsontree.Node) wire.Part {
 		checkKeys(d, kind, block, "source", "citations", "context", "title", "transformations")
 		part = readMedia(d, kind, block)
 	default:
-		markCache(d, block.Get("cache_control"))
+		d.MarkCache(block.Get("cache_control"))
 		part = readVerbatim(d, tag, block)
 	}
 	return part
@@ -51,16 +51,10 @@ func checkKeys(d *api.Decoder, kind string, block jsontree.Node, known ...string
 		switch {
 		case key == "type" || slices.Contains(known, key):
 		case key == "cache_control":
-			markCache(d, value)
+			d.MarkCache(value)
 		default:
 			d.UnknownField(kind, value)
 		}
-	}
-}
-
-func markCache(d *api.Decoder, marker jsontree.Node) {
-	if marker.Given() {
-		d.CacheMarks = append(d.CacheMarks, marker.At())
 	}
 }
 
@@ -71,7 +65,7 @@ func readCall(d *api.Decoder, kind string, block jsontree.Node, call *wire.Part)
 
 func readResult(d *api.Decoder, block jsontree.Node, result *wire.Part) {
 	result.Kind, result.ID = wire.KindResult, d.ReadID("tool_result", block, "tool_use_id")
-	if flag := block.Get("is_error"); d.ExpectIfGiven("tool_result", flag, jsontree.Bool) {
+	if flag := block.Get("is_error"); d.Allow("tool_result", flag, jsontree.Bool) {
 		result.IsError = flag.Bool()
 	}
 	switch content := block.Get("content"); content.Kind() {

@@ -52,7 +52,8 @@ func readBlock(d *api.Decoder, block jsontree.Node) wire.Part {
 		case "searchResult", "toolAddition", "toolRemoval":
 			part = api.Verbatim(wire.KindOther, key, block)
 		case "cachePoint":
-			d.CacheMarks, cachePoint = append(d.CacheMarks, value.At()), true
+			cachePoint = true
+			d.MarkCache(value)
 		default:
 			unknown = key
 			d.UnknownField("content", value)
@@ -104,7 +105,7 @@ func readResult(d *api.Decoder, block, node jsontree.Node) wire.Part {
 	}
 	status := node.Get("status")
 	result := wire.Part{Kind: wire.KindResult, ID: id, IsError: status.Str() == "error"}
-	if d.ExpectIfGiven("toolResult", status, jsontree.String) && !result.IsError && status.Str() != "success" {
+	if d.Allow("toolResult", status, jsontree.String) && !result.IsError && status.Str() != "success" {
 		d.UnknownType("status", status)
 	}
 	if content := d.Require("toolResult", node, "content", jsontree.Array); content.Kind() == jsontree.Array {
