@@ -123,7 +123,7 @@ func readResult(d *api.Decoder, within string, node jsontree.Node, m *message) {
 		d.Require(within, node, "name", jsontree.String)
 	case m.callID.Kind() != jsontree.String:
 		d.Require(within, node, "tool_call_id", jsontree.String)
-		result.ID = cmp.Or(node.Get("tool_use_id"), node.Get("call_id"), node.Get("toolCallId"), node.Get("id")).Str()
+		result.ID = api.MisnamedID(node)
 	}
 	if m.content.Kind() == jsontree.Array {
 		readContent(d, within, m.content)
@@ -188,7 +188,7 @@ func readCall(d *api.Decoder, node jsontree.Node) {
 	}
 	if call.ID = id.Str(); id.Kind() != jsontree.String {
 		d.Require(within, node, "id", jsontree.String)
-		call.ID = node.Get("call_id").Str()
+		call.ID = api.MisnamedID(node)
 	}
 	switch tag.Str() {
 	case "function", typeCustom:
@@ -206,7 +206,7 @@ func readCall(d *api.Decoder, node jsontree.Node) {
 	default:
 		d.Require(within, node, "function", jsontree.Object)
 		call.Name = node.Get("name").Str()
-		call.Text = api.Payload(cmp.Or(node.Get("arguments"), node.Get("input"), node.Get("args")))
+		call.Text = api.Payload(api.FirstOf(node, "arguments", "input", "args"))
 	}
 	d.Add(call)
 }
