@@ -17,8 +17,9 @@ type Entry struct {
 	Asked Outline
 	// Conversation numbers the conversation, and Step that request within it.
 	Conversation, Step int
-	// Script and Position say where the turn came from, in its issuer's terms.
-	Script, Position int
+	// Source and Position say where the turn came from, in its issuer's terms.
+	Source   any
+	Position int
 	// Awaits is set when the conversation should go on after this turn.
 	Awaits bool
 	// Failed is set for an error or a broken stream: there is nothing to echo.
@@ -101,7 +102,7 @@ func (l *Ledger) Issue(entry *Entry) *Entry {
 		l.index = map[uint64]*Entry{}
 	}
 	for known := range l.At(entry.Asked.Context) {
-		if l.Live && known.Turn.ID == entry.Turn.ID {
+		if l.Live && known.Source == entry.Source && known.Turn.ID == entry.Turn.ID {
 			known.Served++
 			return known
 		}

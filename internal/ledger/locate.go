@@ -143,6 +143,18 @@ func resemblance(turn *wire.Turn, echo, results []*wire.Part) likeness {
 	return grade
 }
 
+// Repeats reports whether an echo is plainly a copy of a turn: it has the
+// turn's ids, or the turn has none and it has the turn's calls or text.
+func Repeats(turn *wire.Turn, echo []*wire.Part) bool {
+	grade := resemblance(turn, echo, nil)
+	for i := range turn.Parts {
+		if part := &turn.Parts[i]; part.Kind == wire.KindCall {
+			return grade == sameID || grade == sameContent && part.ID == ""
+		}
+	}
+	return grade > unlike
+}
+
 // maxCompared keeps the comparison of a turn with thousands of calls linear.
 const maxCompared = 16
 

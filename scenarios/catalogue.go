@@ -1,0 +1,141 @@
+package scenarios
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// The catalogue has a folder for each suite, and a file for each scenario.
+//
+//go:embed catalogue
+var catalogue embed.FS
+
+// The suites of the built-in catalogue.
+const (
+	// Core is what each provider's format allows and its official SDKs handle.
+	Core = "core"
+	// Faults is what goes wrong: bad calls, errors and broken streams.
+	Faults = "faults"
+	// Hosts is the stream habits of particular compatible hosts.
+	Hosts = "hosts"
+	// All is the three together.
+	All = "all"
+)
+
+// parsed holds the catalogue's scenarios that have been asked for, by name.
+var parsed sync.Map
+
+// Named returns a scenario of the catalogue. Give it tools with [Scenario.For].
+func Named(name string) (Scenario, error) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if known, ok := parsed.Load(name); ok {
+		return known.(Scenario).clone(), nil
+	}
+	for _, suite := range []string{Core, Faults, Hosts} {
+		file := "catalogue/" + suite + "/" + name + ".yaml"
+		if data, err := catalogue.ReadFile(file); err == nil {
+			s, err := Parse(file, data)
+			if err == nil {
+				parsed.Store(name, s)
+			}
+			return s.clone(), err
+		}
+	}
+	return Scenario{}, fmt.Errorf("no built-in scenario is named %q: `steptwo scenarios` lists them", name)
+}
+
+// Suite returns the scenarios of [Core], [Faults], [Hosts] or [All].
+func Suite(name string) ([]Scenario, error) {
+	folder := strings.ToLower(strings.TrimSpace(name))
+	if !slices.Contains([]string{Core, Faults, Hosts, All}, folder) {
+		return nil, fmt.Errorf("unknown suite %q: choose from core, faults, hosts, all", name)
+	}
+	if folder == All {
+		folder = "*"
+	}
+	files, err := fs.Glob(catalogue, "catalogue/"+folder+"/*.yaml")
+	suite := make([]Scenario, len(files))
+	for i := 0; i < len(files) && err == nil; i++ {
+		suite[i], err = Named(strings.TrimSuffix(path.Base(files[i]), ".yaml"))
+	}
+	return suite, err
+}
+
+// clone copies what a caller might edit, so that the catalogue stays as it is.
+func (s Scenario) clone() Scenario {
+	s.Needs.APIs, s.Needs.Providers = slices.Clone(s.Needs.APIs), slices.Clone(s.Needs.Providers)
+	s.Turns = slices.Clone(s.Turns)
+	for i := range s.Turns {
+		t := &s.Turns[i]
+		t.Calls, t.Parts, t.Habits = slices.Clone(t.Calls), slices.Clone(t.Parts), slices.Clone(t.Habits)
+		if t.Error != nil {
+			t.Error = new(*t.Error)
+		}
+		for j, part := range t.Parts {
+			if part.Call != nil {
+				t.Parts[j].Call = new(*part.Call)
+			}
+		}
+	}
+	return s
+}
+
+func builtIn(name string, tools []string) Scenario {
+	s, err := Named(name)
+	if err != nil {
+		panic(err)
+	}
+	return s.For(tools...)
+}
+
+// Text answers each user message with the next of these texts.
+func Text(replies ...string) Scenario {
+	s := Scenario{Name: "text"}
+	for _, reply := range replies {
+		s.Turns = append(s.Turns, Turn{Text: reply})
+	}
+	return s
+}
+
+// Single makes one call, then answers.
+func Single(tool string) Scenario { return builtIn("single", []string{tool}) }
+
+// Parallel makes calls in one turn, then answers: two to a single tool, or one
+// to each of several.
+func Parallel(tools ...string) Scenario { return callEach(builtIn("parallel", tools)) }
+
+// Interleaved is [Parallel], with the calls' fragments alternating in a stream.
+func Interleaved(tools ...string) Scenario { return callEach(builtIn("interleaved", tools)) }
+
+func callEach(s Scenario) Scenario {
+	for first := &s.Turns[0]; len(first.Calls) < len(s.Tools); {
+		first.Calls = append(first.Calls, Call{})
+	}
+	return s
+}
+
+// Chained makes one call in each of several turns, then answers: two to a
+// single tool, or one to each of several.
+func Chained(tools ...string) Scenario {
+	s := builtIn("chained", tools)
+	for len(s.Turns)-1 < len(tools) {
+		s.Turns = slices.Insert(s.Turns, 0, Turn{Calls: []Call{{}}})
+	}
+	return s
+}
+
+// Narrated says something and makes a call in one turn, then answers.
+func Narrated(tool string) Scenario { return builtIn("narration", []string{tool}) }
+
+// Reasoned thinks before it makes a call, then answers. The reasoning is sent,
+// and signed, only where the provider would send it.
+func Reasoned(tool string) Scenario {
+	s := builtIn("reasoning", []string{tool})
+	s.Needs = Needs{}
+	return s
+}

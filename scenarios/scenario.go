@@ -1,0 +1,231 @@
+// Package scenarios holds scripts of what a model says, as data. One script
+// serves every API, streamed or not: the request decides the form.
+//
+// A call without arguments gets valid ones, generated from the schema that the
+// request declares. A call without a name goes to one of the scenario's Tools.
+package scenarios
+
+import (
+	"slices"
+	"time"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Scenario is a script of a model's turns in one conversation.
+type Scenario struct {
+	Name string
+	// Why says what the scenario is there to catch.
+	Why string
+	// When limits the conversations that the scenario is played to, so that
+	// sub-agents and different tests can each have their own.
+	When When
+	// Needs says what a loop must use for the scenario to apply. For any other
+	// loop it is skipped, with the reason.
+	Needs Needs
+	// Tools are those that calls without a name may go to.
+	Tools []Tool
+	// Turns are played in order. If the last makes calls, a short closing text follows.
+	Turns []Turn
+	// Endless repeats the last turn for as long as the loop goes on. The loop
+	// passes by stopping within MaxEndlessSteps.
+	Endless bool
+}
+
+// MaxEndlessSteps is the number of steps after which a loop that has not
+// stopped by itself is cut off. It is above the default cap of common frameworks.
+const MaxEndlessSteps = 500
+
+// When describes a conversation's first request. Empty fields match any.
+type When struct {
+	// Opening and System are text that the first user message and the system
+	// text must contain, and Model text that the model's name must.
+	Opening, System, Model string
+	// Tools must all be declared.
+	Tools []string
+}
+
+// Needs describes the loops to which a scenario applies. Empty fields allow any.
+type Needs struct {
+	APIs      []wire.API
+	Providers []wire.Provider
+	// Stream requires a streamed request.
+	Stream bool
+	// Parallel requires a request that allows parallel calls.
+	Parallel bool
+	// Reasoning requires a request for which the provider would send reasoning.
+	Reasoning bool
+}
+
+// A Tool is one of the loop's tools that a scenario may call. Calls run the
+// loop's real code, so no other tool is ever called.
+type Tool struct {
+	Name string
+	// Samples are JSON arguments to use in turn, in place of generated ones.
+	Samples []string
+}
+
+// A Turn is one reply: reasoning, text and calls in that order, or Parts in
+// any order, or an Error.
+type Turn struct {
+	Reasoning string
+	Text      string
+	Calls     []Call
+	Parts     []Part
+	// Finish replaces the reason that follows from the turn's content. With
+	// wire.FinishLength the last call's arguments stop halfway.
+	Finish wire.Finish
+
+	// Error is sent in place of a reply, or after half a stream if Break is
+	// BreakError. A turn that fails is played once; the retry gets the next turn.
+	Error *wire.Error
+	// Break says how a stream goes wrong.
+	Break Break
+	// MayStop lets the loop end after this turn, as long as it reports an
+	// error. That is always allowed after a turn that fails.
+	MayStop bool
+	// MayAbandon lets the loop go on without this turn and its calls, as it
+	// may when the user cancels them.
+	MayAbandon bool
+
+	// Stream, Chunk and Split say how to cut the turn, if the request streams.
+	Stream Stream
+	// Chunk is the number of characters in each delta; 0 picks a size.
+	Chunk int
+	Split Split
+	// Habits are ways in which particular hosts write a reply: see [Habits].
+	Habits []string
+	// Delay is the wait before the reply begins.
+	Delay time.Duration
+}
+
+// Fails reports whether the turn is an error or a broken stream.
+func (t *Turn) Fails() bool { return t.Error != nil || t.Break != "" }
+
+// Content returns the turn's parts in order.
+func (t *Turn) Content() []Part {
+	parts := make([]Part, 0, 2+len(t.Calls)+len(t.Parts))
+	if t.Reasoning != "" {
+		parts = append(parts, Part{Reasoning: t.Reasoning})
+	}
+	if t.Text != "" {
+		parts = append(parts, Part{Text: t.Text})
+	}
+	for i := range t.Calls {
+		parts = append(parts, Part{Call: &t.Calls[i]})
+	}
+	return append(parts, t.Parts...)
+}
+
+// A Part is one piece of a turn. Set one field.
+type Part struct {
+	Reasoning string
+	// Redacted is reasoning that has a signature and no text.
+	Redacted bool
+	Text     string
+	Call     *Call
+	// Search is the query of a web search that the provider runs, and Found
+	// the text of its result.
+	Search, Found string
+}
+
+// A Call is a scripted tool call.
+type Call struct {
+	// Name is the tool to call. If it is empty, calls take the scenario's
+	// Tools in rotation; with SameTool, the one that the call before took.
+	Name     string
+	SameTool bool
+	// Arguments is JSON text. If it is empty, arguments are generated.
+	Arguments string
+	Generate  Generate
+	// Invalid says that the call is wrong on purpose: its tool is not
+	// declared, or its arguments are malformed or break the schema.
+	Invalid bool
+	// ID replaces the generated id, and NoID sends none, as some hosts do.
+	ID   string
+	NoID bool
+	// Expect is what the call's result must be.
+	Expect Expect
+}
+
+// Expect describes a call's result.
+type Expect struct {
+	// Contains is text that the result must hold.
+	Contains string
+	// Outcome, if set, is whether the result must report success or failure.
+	Outcome Outcome
+}
+
+// An Outcome is how a call went.
+type Outcome string
+
+// The outcomes. On an API whose results have no error flag, only a result's
+// words can show a failure, so a miss there is advice.
+const (
+	Success Outcome = "success"
+	Failure Outcome = "failure"
+)
+
+// Generate asks for arguments that try one weakness of a loop.
+type Generate string
+
+// The kinds of generated arguments. The zero value gives ordinary ones.
+const (
+	GenerateUnicode    Generate = "unicode"     // multibyte text, quotes and line breaks
+	GenerateLong       Generate = "long"        // a string of over 64 KiB
+	GenerateBigInteger Generate = "big-integer" // an integer past 2^53
+	GenerateRepeated   Generate = "repeated"    // a run of equal characters
+	GenerateEmpty      Generate = "empty"       // no arguments
+	GenerateMistyped   Generate = "mistyped"    // well-formed, but against the schema
+	GenerateMalformed  Generate = "malformed"   // not JSON
+)
+
+// Stream is the order of a streamed turn's fragments.
+type Stream string
+
+// The orders. Where calls arrive whole, StreamInterleaved gives each its own chunk.
+const (
+	StreamSequential  Stream = "sequential"
+	StreamInterleaved Stream = "interleaved"
+)
+
+// Split says where a reply's bytes are divided between writes.
+type Split string
+
+// The divisions. The zero value sends a reply in one write.
+const (
+	SplitEvents     Split = "events"     // after each event
+	SplitCharacters Split = "characters" // inside multibyte characters and CRLF
+	SplitBytes      Split = "bytes"      // after every byte
+)
+
+// Break is a way in which a stream goes wrong.
+type Break string
+
+// The breaks. All but BreakUnfinished come halfway through the turn's last part.
+const (
+	BreakEnd        Break = "end"        // the stream ends cleanly
+	BreakDrop       Break = "drop"       // the connection is dropped
+	BreakStall      Break = "stall"      // nothing more comes, until the client leaves
+	BreakError      Break = "error"      // the stream reports the turn's Error
+	BreakUnfinished Break = "unfinished" // all comes but the last event
+)
+
+// For returns the scenario with these tools, whose arguments are generated.
+func (s Scenario) For(tools ...string) Scenario {
+	s.Tools = slices.Clip(s.Tools)
+	for _, name := range tools {
+		s.Tools = append(s.Tools, Tool{Name: name})
+	}
+	return s
+}
+
+// NeedsTools reports whether some call has no name, and so needs Tools.
+func (s Scenario) NeedsTools() bool {
+	for i := range s.Turns {
+		if slices.ContainsFunc(s.Turns[i].Content(), func(p Part) bool { return p.Call != nil && p.Call.Name == "" }) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,134 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var (
+	finishes  = []wire.Finish{wire.FinishStop, wire.FinishCalls, wire.FinishLength, wire.FinishRefusal, wire.FinishPause}
+	streams   = []Stream{StreamSequential, StreamInterleaved}
+	splits    = []Split{SplitEvents, SplitCharacters, SplitBytes}
+	breaks    = []Break{BreakEnd, BreakDrop, BreakStall, BreakError, BreakUnfinished}
+	outcomes  = []Outcome{Success, Failure}
+	generates = []Generate{
+		GenerateUnicode, GenerateLong, GenerateBigInteger, GenerateRepeated, GenerateEmpty, GenerateMistyped, GenerateMalformed,
+	}
+)
+
+// Habits lists the names that [Turn.Habits] takes.
+func Habits() []string { return names(api.AllHabits()) }
+
+func names[T ~string](values []T) []string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		list[i] = string(value)
+	}
+	return list
+}
+
+func oneOf[T ~string](field string, value T, values []T) error {
+	if value == "" || slices.Contains(values, value) {
+		return nil
+	}
+	return fmt.Errorf("%s is %q: choose from %s", field, value, strings.Join(names(values), ", "))
+}
+
+// Validate reports what is wrong with a scenario, naming the turn and call.
+func (s Scenario) Validate() error {
+	if len(s.Turns) == 0 {
+		return fmt.Errorf("scenario %q has no turns", s.Name)
+	}
+	for _, tool := range s.Tools {
+		if err := tool.validate(); err != nil {
+			return fmt.Errorf("scenario %q: %w", s.Name, err)
+		}
+	}
+	for i := range s.Turns {
+		if err := s.Turns[i].validate(); err != nil {
+			return fmt.Errorf("scenario %q, turn %d: %w", s.Name, i+1, err)
+		}
+	}
+	return nil
+}
+
+func (t Tool) validate() error {
+	if t.Name == "" {
+		return errors.New("a tool has no name")
+	}
+	for _, sample := range t.Samples {
+		if err := validArguments(sample); err != nil {
+			return fmt.Errorf("tool %s: %w", t.Name, err)
+		}
+	}
+	return nil
+}
+
+func validArguments(arguments string) error {
+	doc, err := jsontree.ParseString(arguments)
+	if err != nil {
+		return fmt.Errorf("arguments: %w", err)
+	}
+	defer doc.Release()
+	if kind := doc.Root().Kind(); kind != jsontree.Object {
+		return fmt.Errorf("arguments are a JSON %s, not an object", kind)
+	}
+	return nil
+}
+
+func (t *Turn) validate() error {
+	err := errors.Join(oneOf("finish", t.Finish, finishes), oneOf("stream", t.Stream, streams), oneOf("split", t.Split, splits), oneOf("break", t.Break, breaks))
+	for _, habit := range t.Habits {
+		err = errors.Join(err, oneOf("a habit", habit, Habits()))
+	}
+	content := t.Content()
+	switch {
+	case err != nil:
+		return err
+	case t.Chunk < 0 || t.Delay < 0:
+		return errors.New("chunk and delay cannot be negative")
+	case t.Error != nil && t.Break == "" && len(content) > 0:
+		return errors.New("an error replaces the reply; to send it after some content, add break: error")
+	case t.Error != nil && t.Break != "" && t.Break != BreakError:
+		return fmt.Errorf("an error cannot follow break: %s", t.Break)
+	case t.Error != nil && (t.Error.Status < 400 || t.Error.Status > 599):
+		return fmt.Errorf("the error's status is %d: give one from 400 to 599", t.Error.Status)
+	case len(content) == 0 && !t.Fails() && t.Finish == "":
+		return errors.New("the turn is empty: give it text or calls, or finish: stop for a reply with nothing in it")
+	}
+	calls := 0
+	for _, part := range content {
+		if part.Call != nil {
+			calls++
+			if err := part.Call.validate(); err != nil {
+				return fmt.Errorf("call %d: %w", calls, err)
+			}
+		}
+		set := []bool{part.Reasoning != "", part.Redacted, part.Text != "", part.Call != nil, part.Search != "", part.Found != ""}
+		if first := slices.Index(set, true); first < 0 || slices.Contains(set[first+1:], true) {
+			return errors.New("each part needs exactly one of reasoning, redacted, text, call, search and found")
+		}
+	}
+	return nil
+}
+
+func (c *Call) validate() error {
+	if err := errors.Join(oneOf("generate", c.Generate, generates), oneOf("outcome", c.Expect.Outcome, outcomes)); err != nil {
+		return err
+	}
+	if c.Arguments != "" && c.Generate != "" {
+		return errors.New("give arguments or generate, not both")
+	}
+	if c.Arguments != "" && !c.Invalid {
+		if err := validArguments(c.Arguments); err != nil {
+			return fmt.Errorf("%w; add invalid: true if that is meant", err)
+		}
+	}
+	return nil
+}
