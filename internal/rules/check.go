@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -50,14 +51,58 @@ type pass struct {
 	failed  [wire.InChoice + 1]phase
 	refused bool
 
+	// legacy marks the areas whose flaws half-migrated has reported.
+	legacy [wire.InChoice + 1]bool
+
 	pairing *pairing
 	echo    *echo
+	scratch
+}
+
+// scratch is memory that one pass leaves to the next.
+type scratch struct {
+	paired   pairing
+	reviewed []reviewed
+	seen     map[string]int
+}
+
+var passes = sync.Pool{New: func() any { return &pass{scratch: scratch{seen: map[string]int{}}} }}
+
+func (p *pass) release() {
+	clear(p.paired.calls)
+	clear(p.reviewed)
+	p.forget()
+	*p = pass{scratch: scratch{paired: pairing{calls: p.paired.calls[:0]}, reviewed: p.reviewed[:0], seen: p.seen}}
+	passes.Put(p)
+}
+
+// forget empties seen. Clearing a map takes as long as it was ever large.
+func (p *pass) forget() {
+	const worthKeeping = 256
+	if len(p.seen) > worthKeeping {
+		p.seen = map[string]int{}
+	}
+	clear(p.seen)
+}
+
+// parts yields every part of the history, with its message's index.
+func (p *pass) parts(yield func(int, *wire.Part) bool) {
+	for i := range p.req.Messages {
+		parts := p.req.Messages[i].Parts
+		for j := range parts {
+			if !yield(i, &parts[j]) {
+				return
+			}
+		}
+	}
 }
 
 // Check returns the request's findings. The first refusal among them is the
 // one that the provider would send.
 func Check(c Case) []wire.Finding {
-	p := &pass{Case: c, req: c.History.Request}
+	p := passes.Get().(*pass)
+	defer p.release()
+	p.Case, p.req = c, c.History.Request
 	for _, rule := range c.Profile.rules {
 		if !slices.Contains(c.Policy.Allow, rule.ID) {
 			p.rule, p.area, p.count = rule, rule.area, 0
@@ -74,8 +119,11 @@ type sighting struct {
 	// there, for a place inside a schema.
 	at     int
 	within string
-	// name selects among the provider's stances, and fills {name}.
-	name string
+	// cites is the pointer that the provider's message names, if that is another.
+	cites string
+	// name, in, got and size select among the provider's stances: see [stance].
+	name, in, got string
+	size          int
 	// message says what was seen. fix and cause replace the rule's.
 	message, fix string
 	cause        Cause
@@ -86,22 +134,29 @@ type sighting struct {
 // full reports whether the current rule has found all that it may report.
 func (p *pass) full() bool { return p.count >= maxPerRule }
 
+// minds reports whether a sighting would be a finding. It spares the cost of
+// describing one that would not.
+func (p *pass) minds(s sighting) bool {
+	class, _ := p.Profile.judge(&s)
+	return class != "" && !p.full()
+}
+
 // report turns a sighting into a finding, of the class that the provider gives it.
 func (p *pass) report(s sighting) {
-	class, stance := s.fault.class, p.Profile.stance(s.fault, s.name)
-	if stance != nil {
-		class = cmp.Or(stance.class, wire.Refused)
-	}
+	class, stance := p.Profile.judge(&s)
 	consequence := p.failed[p.area] != 0 && p.failed[p.area] < p.rule.phase
-	if class == "" || class == tolerated || p.full() || consequence && (class != wire.Refused || p.refused) {
+	if class == "" || p.full() {
 		return
 	}
 	p.count++
+	if consequence && (class != wire.Refused || p.refused) {
+		return
+	}
 	finding := p.rule.Finding(p.Step(), "%s", s.message)
 	finding.Class, finding.Path = class, p.req.Path(s.at)+s.within
 	finding.Fix, finding.Cause = strings.Clone(cmp.Or(s.fix, finding.Fix)), cmp.Or(string(s.cause), finding.Cause)
 	if class == wire.Refused {
-		fill := func(template string) string { return p.expand(template, &s, stance, finding.Path) }
+		fill := func(template string) string { return p.expand(template, &s, stance, cmp.Or(s.cites, finding.Path)) }
 		finding.Provider, finding.Refusal = p.Profile.Provider, &wire.Error{
 			Status: cmp.Or(stance.status, http.StatusBadRequest), Message: fill(stance.message),
 			Param: fill(stance.param), Code: stance.code, Type: stance.kind,

@@ -25,11 +25,13 @@ var (
 	gpt54And55 = numbered("GPT-5.4 and 5.5", "gpt-", 504, 505)
 	gpt56      = numbered("GPT-5.6", "gpt-", 506, 506)
 	o3         = starting("o3", "o3")
-	reasoners  = starting("other reasoning models", "o1", "o4", "gpt-5", "gpt-6")
+	o1Mini     = starting("o1-mini", "o1-mini")
+	reasoners  = starting("the o-series and GPT-5", "o1", "o3", "o4", "gpt-5")
 
-	userFirst   = containing("Nova, Llama, Mistral and Cohere", "amazon.nova", "meta.llama", "mistral.", "cohere.")
-	llama       = containing("Llama", "meta.llama")
-	kimiThinker = containing("Kimi K2.5 and K2.6", "k2.5", "k2.6")
+	userFirst    = containing("Nova, Llama, Mistral and Cohere", "amazon.nova", "meta.llama", "mistral.", "cohere.")
+	llama        = containing("Llama", "meta.llama")
+	groqCompound = starting("Compound", "groq/compound", "compound-")
+	kimiThinker  = containing("Kimi K2.5 and K2.6", "k2.5", "k2.6")
 )
 
 // A version is a model's major number times 100, plus its minor one.

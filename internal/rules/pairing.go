@@ -52,7 +52,8 @@ func (p *pass) pairs() *pairing {
 		return p.pairing
 	}
 	messages := p.req.Messages
-	g := &pairing{byOrder: p.Profile.Traits.PairsByOrder, calls: make([]pairedCall, 0, len(messages)/2+1), group: -1}
+	g := &p.paired
+	g.byOrder, g.group = p.Profile.Traits.PairsByOrder, -1
 	p.pairing = g
 	if p.Prior != nil && p.Prior.Inherited {
 		g.inherit(p.Prior.Turn.Parts, p.req)

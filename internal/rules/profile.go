@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -16,24 +17,28 @@ type dossier struct {
 	api      wire.API
 	envelope api.Envelope
 	// like names a dossier whose stances apply where this one has none.
-	like    *dossier
-	stances []stance
+	like *dossier
+	// deployments is set where a request names a deployment, not a model.
+	deployments bool
+	stances     []stance
 }
 
 // A stance is what a provider does about a fault. The first that fits wins.
 type stance struct {
 	on *fault
-	// models and names narrow the stance to some models, and to faults that
-	// concern one of these space-separated names.
-	models *family
-	names  string
+	// models narrows the stance to some models. The space-separated lists narrow
+	// it to faults that concern certain names, places and JSON types.
+	models         *family
+	names, in, got string
 	// class is refused unless it is given.
 	class wire.Class
 	// status is 400 unless it is given. The texts are templates: see expand.
 	status                     int
 	message, param, code, kind string
-	// limit is the bound, for a fault that is an excess.
+	// limit is the greatest size that passes, for a fault that is an excess.
 	limit int
+	// allows holds what a name may have besides ASCII letters and digits.
+	allows string
 	// evidence says where this was seen.
 	evidence string
 }
@@ -110,6 +115,9 @@ func newProfile(provider wire.Provider, traits *api.Traits, model string) *Profi
 	p := &Profile{Provider: provider, Traits: traits, thinker: findThinker(provider, traits.API, model), stances: make([][]*stance, faultCount)}
 	if i := slices.IndexFunc(dossiers, func(d *dossier) bool { return d.provider == provider && d.api == traits.API }); i >= 0 {
 		p.Envelope = dossiers[i].envelope
+		if dossiers[i].deployments {
+			model = ""
+		}
 		for d := dossiers[i]; d != nil; d = d.like {
 			for j := range d.stances {
 				if s := &d.stances[j]; s.models == nil || s.models.has(model) {
@@ -130,19 +138,49 @@ func newProfile(provider wire.Provider, traits *api.Traits, model string) *Profi
 // minds reports whether a fault can be a finding here.
 func (p *Profile) minds(f *fault) bool { return f.class != "" || len(p.stances[f.index]) > 0 }
 
-// stance returns what the provider does about a fault that concerns a name, or nil.
-func (p *Profile) stance(f *fault, name string) *stance {
+// limit returns the greatest size that passes every stance on an excess.
+func (p *Profile) limit(f *fault) int {
+	limit := math.MaxInt
 	for _, s := range p.stances[f.index] {
-		if s.names == "" || listed(s.names, name) {
-			return s
+		limit = min(limit, s.limit)
+	}
+	return limit
+}
+
+// allows returns the punctuation that the provider takes in a kind of name.
+func (p *Profile) allows(f *fault) (punctuation string, minded bool) {
+	if stances := p.stances[f.index]; len(stances) > 0 {
+		return stances[0].allows, true
+	}
+	return "", false
+}
+
+// judge returns the class of a sighting, which is empty if it is no mistake,
+// and the provider's stance on it, which may be nil.
+func (p *Profile) judge(seen *sighting) (wire.Class, *stance) {
+	for f := seen.fault; f != nil; f = f.like {
+		for _, s := range p.stances[f.index] {
+			if !s.fits(seen) {
+				continue
+			}
+			if s.class == tolerated {
+				return "", s
+			}
+			return cmp.Or(s.class, wire.Refused), s
 		}
 	}
-	return nil
+	return seen.fault.class, nil
+}
+
+func (s *stance) fits(seen *sighting) bool {
+	return (s.names == "" || listed(s.names, seen.name)) && (s.in == "" || listed(s.in, seen.in)) &&
+		(s.got == "" || listed(s.got, seen.got)) && (s.limit == 0 || seen.size > s.limit)
 }
 
 func listed(names, name string) bool {
-	for candidate := range strings.FieldsSeq(names) {
-		if candidate == name {
+	for names != "" {
+		var first string
+		if first, names, _ = strings.Cut(names, " "); first == name {
 			return true
 		}
 	}

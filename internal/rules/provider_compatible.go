@@ -25,6 +25,14 @@ var _ = file(dossier{provider: wire.ProviderMistral, api: wire.OpenAIChat, envel
 	{on: messageBetween, message: mistralRole, kind: mistralOrder, code: "3230", evidence: mistralValidator},
 	{on: wrongCallID, message: "Unexpected tool call id {id} in tool results", kind: mistralOrder, code: "3230", evidence: mistralValidator},
 	{on: resultInPlace, message: "Duplicate tool call id {id} in tool results", kind: mistralOrder, code: "3230", evidence: mistralValidator},
+
+	{on: idNotIssued, message: "Tool call id was {name} but must be a-z, A-Z, 0-9, with a length of 9.", kind: "invalid_function_call", code: "3280", evidence: "nearai/ironclaw#1241, " + mistralValidator},
+	{on: systemAfter, names: "assistant tool", message: "Unexpected role 'system' after role '{name}'", kind: mistralOrder, code: "3230", evidence: mistralValidator},
+	{on: endsWithModel, message: "Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant", kind: mistralOrder, code: "3230", evidence: "0xPlaygrounds/rig#1130, " + mistralValidator},
+	{on: foreignField, in: chatRoles, status: 422, message: "Extra inputs are not permitted", kind: "extra_forbidden", param: "{path}", evidence: quoted},
+	{on: unknownType, in: "tool", names: "web_search", status: 422, message: "Input should be 'function'", kind: "enum", param: "{path}", evidence: byGenai},
+	{on: foreignType, names: "any", class: tolerated, evidence: byGenai},
+	{on: wrongType, names: "arguments", got: "object", class: tolerated, evidence: "https://docs.mistral.ai/api"},
 }})
 
 var _ = file(dossier{provider: wire.ProviderDeepSeek, api: wire.OpenAIChat, stances: []stance{
@@ -35,6 +43,8 @@ var _ = file(dossier{provider: wire.ProviderDeepSeek, api: wire.OpenAIChat, stan
 	{on: resultBeforeCall, message: deepSeekOrphan, code: deepSeekCode, evidence: "itmisx/deepx-code#94"},
 	{on: callWithoutThinking, message: "The `reasoning_content` in the thinking mode must be passed back to the API.", code: deepSeekCode, evidence: "AgentiLoop/Agent#22, chatboxai/chatbox#3692"},
 	{on: plainThinkingLost, class: wire.Broken, evidence: "https://api-docs.deepseek.com/guides/thinking_mode"},
+
+	{on: forcedThinking, message: "Thinking mode does not support this tool_choice", code: deepSeekCode, evidence: byRig},
 }})
 
 var _ = file(dossier{provider: wire.ProviderMoonshot, api: wire.OpenAIChat, envelope: api.ShortEnvelope, stances: []stance{
@@ -44,4 +54,27 @@ var _ = file(dossier{provider: wire.ProviderMoonshot, api: wire.OpenAIChat, enve
 
 var _ = file(dossier{provider: wire.ProviderGroq, api: wire.OpenAIChat, envelope: api.ShortEnvelope, stances: []stance{
 	{on: plainThinkingLost, class: tolerated, evidence: "it refuses reasoning_content: " + quoted},
+
+	{on: foreignField, in: chatRoles, message: "'messages.{i}' : for 'role:{in}' the following must be satisfied[('messages.{i}' : property '{name}' is unsupported)]", evidence: quoted},
+	{on: unknownType, in: "tool", names: "visit_website", message: "code=400, message=tools[{i}].type must be one of [function, mcp], type=invalid_request_error", evidence: byGenai},
+	{on: tooManyTools, limit: 128, message: "'tools' : maximum number of items is 128", evidence: "gsd-build/gsd-2#4376"},
+	{on: toolsRefused, models: groqCompound, message: "`tool calling` is not supported with this model", param: "tool calling", evidence: byGenai},
 }})
+
+var _ = file(dossier{provider: wire.ProviderDeepSeek, api: wire.OpenAIResponses, stances: []stance{
+	{on: noResult, message: "No tool output found for tool call {id}.", code: deepSeekCode, evidence: byPydantic},
+	{on: itemBetween, message: "No tool output found for tool call {id}.", code: deepSeekCode, evidence: byPydantic},
+}})
+
+// Gateways and compatible hosts take other APIs' extras, each its own choice of them.
+var extras = []stance{
+	{on: ignoredField, class: tolerated, evidence: byPydantic},
+	{on: looseType, class: tolerated, evidence: byGenai},
+}
+
+var (
+	_ = file(dossier{provider: wire.ProviderOpenRouter, api: wire.OpenAIChat, stances: extras})
+	_ = file(dossier{provider: wire.ProviderOpenRouter, api: wire.OpenAIResponses, stances: extras})
+	_ = file(dossier{provider: wire.ProviderGeneric, api: wire.OpenAIChat, stances: extras})
+	_ = file(dossier{provider: wire.ProviderGeneric, api: wire.OpenAIResponses, stances: extras})
+)

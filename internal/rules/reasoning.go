@@ -258,13 +258,24 @@ func checkArrangement(p *pass) {
 	}
 }
 
+// followed reports whether a reasoning item's copy has the next item after it.
+// A stored message is known by its id alone.
+func (p *pass) followed(back, next *wire.Part) bool {
+	after := p.Prior.Echo[slices.Index(p.Prior.Echo, back)+1:]
+	if len(after) == 0 {
+		return false
+	}
+	stored := p.req.Setting(wire.Store).Value != "false" && !p.Prior.Unstored
+	return !stored || next.Kind != wire.KindText || next.More().ItemID == "" || after[0].Kind != wire.KindText || after[0].More().ItemID != ""
+}
+
 // reasoningFault says what happened to the turn's part at index, whose copy exists.
 func (p *pass) reasoningFault(e *echo, index int) (_ *fault, seen string) {
 	said := &e.said[index]
 	back := p.copyOf(said)
 	item := said.More().ItemID
 	ordered := p.Profile.Traits.Layout != api.MessageEach
-	if item != "" && back.More().ItemID == item && back == p.Prior.Echo[len(p.Prior.Echo)-1] && index+1 < len(e.said) {
+	if item != "" && back.More().ItemID == item && ordered && index+1 < len(e.said) && !p.followed(back, &e.said[index+1]) {
 		return thinkingAlone, "comes back without the item that followed it"
 	}
 	if !ordered || item != "" && back.Signature == "" {

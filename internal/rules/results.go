@@ -311,7 +311,7 @@ func (p *pass) checkTurnPlacement(turn []pairedCall) {
 		return
 	}
 	fault, at, seen := p.obstacle(turn, first.result, last.result)
-	if fault == nil {
+	if fault == nil || !p.minds(sighting{fault: fault}) {
 		return
 	}
 	var cutOff []*pairedCall
@@ -319,6 +319,9 @@ func (p *pass) checkTurnPlacement(turn []pairedCall) {
 		if turn[i].result.Part != nil && turn[i].result.At >= at {
 			cutOff = append(cutOff, &turn[i])
 		}
+	}
+	if len(cutOff) == 0 {
+		cutOff = append(cutOff, last)
 	}
 	found := sighting{fault: fault, at: at, vars: p.callVars(turn, cutOff), message: fmt.Sprintf(seen, p.turnName(turn[0]))}
 	found.vars["previous"] = p.req.Messages[max(0, last.result.message-1)].RoleName
@@ -348,7 +351,10 @@ func (p *pass) obstacle(turn []pairedCall, first, last placed) (_ *fault, at int
 			continue
 		}
 		if i < last.message && p.intruder(i-1, i+1) >= 0 {
-			seen = "a " + message.Role.String() + " message stands between %s and its results"
+			if layout == api.Anywhere && !p.Profile.minds(itemBetween) {
+				break
+			}
+			seen = withArticle(message.Role.String()) + " message stands between %s and its results"
 			if layout == api.Anywhere {
 				return itemBetween, message.At, seen
 			}
@@ -363,6 +369,12 @@ func (p *pass) obstacle(turn []pairedCall, first, last placed) (_ *fault, at int
 	switch {
 	case layout == api.OneMessage && first.message != last.message:
 		return resultsSplit, messages[first.message+1].At, "the results for %s are spread over several messages"
+	case layout == api.Anywhere && splitAt != 0 && p.Profile.minds(itemBetween):
+		for i := turn[0].message + 1; i < first.message; i++ {
+			if hasKind(messages[i].Parts, wire.KindText) {
+				return itemBetween, messages[i].At, "an assistant message stands between %s and its results"
+			}
+		}
 	case layout != api.Anywhere && splitAt != 0:
 		return turnSplit, splitAt, "another assistant message stands between %s and its results"
 	}

@@ -54,7 +54,9 @@ const (
 type phase uint8
 
 const (
-	shapePhase phase = iota + 1
+	dialectPhase phase = iota + 1
+	shapePhase
+	namingPhase
 	pairingPhase
 	contentPhase
 	echoPhase
@@ -66,6 +68,8 @@ type fault struct {
 	trigger string
 	// class applies where the provider has no stance. Empty means no finding.
 	class wire.Class
+	// like is a fault whose stances apply where this one has none.
+	like  *fault
 	index int
 }
 
@@ -82,6 +86,14 @@ func define(rule Rule) *Rule {
 func newFault(class wire.Class, trigger string) *fault {
 	faultCount++
 	return &fault{trigger: trigger, class: class, index: faultCount - 1}
+}
+
+// variant returns a fault that providers treat as they do f, but that has
+// another class where they have no stance.
+func (f *fault) variant(class wire.Class, trigger string) *fault {
+	other := newFault(class, trigger)
+	other.like = f
+	return other
 }
 
 // All returns every rule, sorted by id.

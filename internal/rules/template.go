@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,24 +17,25 @@ import (
 // vars are the values of a template's placeholders, by name.
 type vars map[string]string
 
-// expand fills a provider's template. Besides a sighting's own vars it knows
-//
-//	{name} {model} {limit}
-//	{i} {j}   the first and second index in the finding's path
-//	{path}    that path as messages[3].content
-//	{dots}    and as messages.3.content
-//
-// Braces around anything else are the provider's own text.
+// placeholderGuide explains the templates, for the reference. Braces around
+// anything else are the provider's own text.
+const placeholderGuide = "In a message, `{path}` is the place of the fault (`messages[3].content`), `{dots}` the same as " +
+	"`messages.3.content`, `{snake}` in snake_case, and `{members}` as Amazon counts it. `{parent}` and `{snakeParent}` " +
+	"are the enclosing object, `{i}` and `{j}` the first two indexes, and `{n}` a size. The rest say what they hold."
+
+// expand fills a provider's template from a sighting and the pointer that it cites.
 func (p *pass) expand(template string, s *sighting, stance *stance, path string) string {
+	if !strings.Contains(template, "{") {
+		return template
+	}
 	tokens := slices.Collect(jsontext.Pointer(path).Tokens())
-	var indexes []string
-	var bracketed strings.Builder
+	var indexes, bracketed, members []string
 	for _, token := range tokens {
-		if _, err := strconv.Atoi(token); err == nil {
+		if n, err := strconv.Atoi(token); err == nil {
 			indexes = append(indexes, token)
-			bracketed.WriteString("[" + token + "]")
+			bracketed, members = append(bracketed, "["+token+"]"), append(members, strconv.Itoa(n+1), "member")
 		} else {
-			bracketed.WriteString("." + token)
+			bracketed, members = append(bracketed, "."+token), append(members, token)
 		}
 	}
 	indexes = append(indexes, "0", "0")
@@ -40,12 +43,46 @@ func (p *pass) expand(template string, s *sighting, stance *stance, path string)
 	for name, value := range s.vars {
 		pairs = append(pairs, "{"+name+"}", value)
 	}
+	join := func(steps []string) string { return strings.TrimPrefix(strings.Join(steps, ""), ".") }
+	parent := max(0, len(tokens)-1)
 	pairs = append(pairs,
-		"{name}", s.name, "{model}", p.req.Model, "{limit}", strconv.Itoa(stance.limit),
-		"{i}", indexes[0], "{j}", indexes[1],
-		"{path}", strings.TrimPrefix(bracketed.String(), "."), "{dots}", strings.Join(tokens, "."),
+		"{name}", s.name, "{in}", s.in, "{n}", strconv.Itoa(s.size), "{model}", p.req.Model, "{limit}", strconv.Itoa(stance.limit),
+		"{i}", indexes[0], "{j}", indexes[1], "{path}", join(bracketed), "{members}", strings.Join(members, "."),
+		"{dots}", strings.Join(tokens, "."), "{parent}", strings.Join(tokens[:parent], "."),
+		"{snake}", snakeCase(join(bracketed)), "{snakeParent}", snakeCase(join(bracketed[:parent])),
 	)
 	return strings.NewReplacer(pairs...).Replace(template)
+}
+
+func snakeCase(camel string) string {
+	var b strings.Builder
+	for _, r := range camel {
+		if unicode.IsUpper(r) {
+			b.WriteByte('_')
+		}
+		b.WriteRune(unicode.ToLower(r))
+	}
+	return b.String()
+}
+
+// step returns the JSON pointer of one member or index.
+func step(token string) string { return string(jsontext.Pointer("").AppendToken(token)) }
+
+// pointerTo returns the pointer to a string that lies within the value at an
+// offset, under one of these keys: a call's id, for instance.
+func (p *pass) pointerTo(at int, value string, keys ...string) string {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(p.req.Body[at:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		token, err := dec.ReadToken()
+		if err != nil || dec.StackDepth() == 0 {
+			return ""
+		}
+		const deepest = 2
+		if _, length := dec.StackIndex(dec.StackDepth()); token.Kind() == '"' && length%2 == 0 && dec.StackDepth() <= deepest &&
+			token.String() == value && slices.Contains(keys, dec.StackPointer().LastToken()) {
+			return string(dec.StackPointer())
+		}
+	}
 }
 
 // Excerpt shortens users' text to fit on one line of a finding.
@@ -67,6 +104,17 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// withArticle puts "a" or "an" before a role or a JSON type.
+func withArticle(noun string) string {
+	switch {
+	case noun == "" || noun == "null":
+		return noun
+	case strings.IndexByte("aeio", noun[0]) >= 0:
+		return "an " + noun
+	}
+	return "a " + noun
 }
 
 // CallLine shows a call on one line: its id, name and arguments.

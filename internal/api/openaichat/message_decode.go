@@ -120,7 +120,7 @@ func readResult(d *api.Decoder, within string, node jsontree.Node, m *message) {
 	result := wire.Part{Kind: wire.KindResult, At: node.At(), ID: m.callID.Str(), Name: m.name.Str(), Legacy: within == "function"}
 	switch {
 	case result.Legacy:
-		d.Require(within, node, "name", jsontree.String)
+		d.Require("function-message", node, "name", jsontree.String)
 	case m.callID.Kind() != jsontree.String:
 		d.Require(within, node, "tool_call_id", jsontree.String)
 		result.ID = api.MisnamedID(node)

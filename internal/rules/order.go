@@ -1,0 +1,146 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var (
+	opensWithModel   = newFault("", "the history opens with the model's turn")
+	opensWithCall    = newFault("", "the history opens with a call")
+	endsWithModel    = newFault("", "the history ends with the model's turn")
+	systemFirst      = newFault("", "the history opens with a system message")
+	systemAfter      = newFault("", "a system message follows a message of a listed role")
+	systemBeforeUser = newFault("", "a system message comes straight before a user message")
+	roleUnsupported  = newFault("", "a message has a listed role")
+
+	_ = define(Rule{
+		ID: "message-order", Summary: "sent a role at a place where the provider does not take it",
+		Why:   "Trimming a history changes how it opens, and a loop that goes on after a final answer changes how it ends.",
+		Cause: Loop, Fix: "open and end the history with a user message or results",
+		area: wire.InHistory, phase: contentPhase, check: checkOrder,
+		faults: []*fault{opensWithModel, opensWithCall, endsWithModel, systemFirst, systemAfter, systemBeforeUser, roleUnsupported},
+	})
+
+	serverCallOpen     = newFault("", "the user speaks while a server tool's call has no result")
+	serverToolGone     = newFault("", "a server tool's call has no result, and no server tool is declared")
+	serverResultOrphan = newFault("", "a server tool's result has no call before it")
+
+	_ = define(Rule{
+		ID: "unpaired-server-call", Summary: "parted a server tool's call from its result",
+		Why:   "The provider finishes its own call in the next reply, which it can do only if nothing but results is added.",
+		Cause: Serialiser, Fix: "echo the turn whole, with the same tools, and add only results until the provider has answered its call",
+		area: wire.InHistory, phase: contentPhase, faults: []*fault{serverCallOpen, serverToolGone, serverResultOrphan}, check: checkServerCalls,
+	})
+)
+
+func checkOrder(p *pass) {
+	messages := p.req.Messages
+	if len(messages) == 0 {
+		return
+	}
+	if first := &messages[0]; first.Role == wire.RoleAssistant && !p.req.Remote {
+		p.report(sighting{
+			fault: pick(hasKind(first.Parts, wire.KindCall) && p.Profile.minds(opensWithCall), opensWithCall, opensWithModel), at: first.At,
+			message: "the history opens with the model's turn", fix: "when trimming the history, keep a user message first",
+		})
+	}
+	for i := 0; i < len(messages) && p.count == 0; i++ {
+		if messages[i].Role == wire.RoleSystem {
+			p.checkSystemPlace(i)
+		}
+	}
+	for i := 0; i < len(messages) && p.count == 0 && p.Profile.minds(roleUnsupported); i++ {
+		if found := (sighting{fault: roleUnsupported, at: messages[i].At, within: "/role", name: messages[i].RoleName}); p.minds(found) {
+			found.message, found.fix = fmt.Sprintf("%s does not take the role `%s`", Excerpt(p.req.Model), found.name), "send this content under another role, or in the request's own field for it"
+			p.report(found)
+		}
+	}
+	if last := &messages[len(messages)-1]; p.count == 0 && last.Role == wire.RoleAssistant && !last.Prefix && isPrefill(last.Parts) {
+		p.report(sighting{
+			fault: endsWithModel, at: last.At, message: "the history ends with the model's turn",
+			fix: "stop after a turn that makes no calls; to steer the reply, use the prompt or an output schema",
+		})
+	}
+}
+
+// isPrefill tells words put in the model's mouth from a turn that the provider
+// paused, and from one whose calls lack results, which is another rule's.
+func isPrefill(parts []wire.Part) bool {
+	for i := range parts {
+		if kind := parts[i].Kind; kind != wire.KindText && kind != wire.KindReasoning {
+			return false
+		}
+	}
+	return len(parts) > 0
+}
+
+func (p *pass) checkSystemPlace(i int) {
+	messages := p.req.Messages
+	// One without content only changes settings, and may stand anywhere.
+	if len(messages[i].Parts) == 0 {
+		return
+	}
+	found := sighting{at: messages[i].At, fix: "put system text in the request's own field for it, or straight after a user message"}
+	if i == 0 {
+		found.fault, found.message = systemFirst, "the history opens with a system message"
+		found.fix = "put the system text in the request's own field for it"
+		p.report(found)
+		return
+	}
+	before := &messages[i-1]
+	found.fault, found.name = systemAfter, before.Role.String()
+	if n := len(before.Parts); (n == 0 || before.Parts[n-1].Kind != wire.KindServerResult) && p.minds(found) {
+		found.message = "a system message follows " + withArticle(found.name) + " message"
+		p.report(found)
+	} else if i+1 < len(messages) && messages[i+1].Role == wire.RoleUser {
+		found.fault, found.message = systemBeforeUser, "a system message comes straight before a user message"
+		p.report(found)
+	}
+}
+
+func checkServerCalls(p *pass) {
+	p.forget()
+	open := p.seen
+	for i, part := range p.parts {
+		switch {
+		case part.Kind == wire.KindServerCall:
+			open[part.ID] = i
+		case part.Kind == wire.KindServerResult:
+			if _, called := open[part.ID]; !called && !scrubbed(part.ID) {
+				p.report(sighting{
+					fault: serverResultOrphan, at: part.At, name: part.Name, vars: vars{"id": part.ID},
+					message: fmt.Sprintf("the %s result for %s has no call before it", Excerpt(part.Name), Excerpt(part.ID)),
+				})
+				return
+			}
+			delete(open, part.ID)
+		case len(open) > 0 && p.req.Messages[i].Role == wire.RoleUser && part.Kind != wire.KindResult:
+			p.reportOpenServerCall(serverCallOpen, "the user speaks")
+			return
+		}
+	}
+	if len(open) == 0 || p.hasUnlistedTools() {
+		return
+	}
+	for i := range p.req.Tools {
+		if p.req.Tools[i].Type != "" {
+			return
+		}
+	}
+	p.reportOpenServerCall(serverToolGone, "its tool is dropped")
+}
+
+// reportOpenServerCall reports the first call that is left in seen.
+func (p *pass) reportOpenServerCall(f *fault, event string) {
+	for i, part := range p.parts {
+		if at, open := p.seen[part.ID]; open && at == i && part.Kind == wire.KindServerCall {
+			p.report(sighting{
+				fault: f, at: part.At, name: part.Name, vars: vars{"id": part.ID},
+				message: fmt.Sprintf("the provider's call %s has no result when %s", CallLine(part), event),
+			})
+			return
+		}
+	}
+}

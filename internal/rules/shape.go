@@ -1,0 +1,219 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var (
+	foreignRole    = newFault(wire.Broken, "a role is another API's")
+	foreignSpeaker = foreignRole.variant(wire.Advice, "a role for the model or the system text is another API's")
+	unknownRole    = newFault("", "a role is no API's")
+	foreignType    = newFault(wire.Broken, "the type of a call, result or tool is another API's")
+	looseType      = foreignType.variant(wire.Advice, "the type of any other part, or of the tool choice, is another API's")
+	unknownType    = newFault("", "a type is no API's, or is out of place")
+	foreignField   = newFault(wire.Broken, "a field is another API's, and what it holds would be lost")
+	ignoredField   = foreignField.variant(wire.Advice, "a field is another API's, and would be ignored")
+	misplacedField = foreignField.variant("", "one of the API's own fields is out of place")
+	unknownField   = newFault("", "a field is one that the provider is known to refuse")
+	missingField   = newFault("", "a required field is missing")
+	missingBody    = missingField.variant(wire.Broken, "the field that holds the history, a call or a tool is missing")
+	wrongType      = newFault(wire.Advice, "a value has the wrong JSON type")
+	nullValue      = wrongType.variant("", "a required value is null")
+	emptyValue     = newFault("", "a list or string is empty")
+
+	_ = define(Rule{
+		ID: "wrong-shape", Summary: "used a field, role or type that this API does not take",
+		Why:   "It is usually left over from another API. Strict providers refuse it; the rest ignore it, and what it held never reaches the model. A name that is merely unknown passes.",
+		Cause: Serialiser, Fix: "write the request in this API's own shapes",
+		phase: shapePhase, check: checkShape,
+		faults: []*fault{
+			foreignRole, foreignSpeaker, unknownRole, foreignType, looseType, unknownType, foreignField, ignoredField,
+			misplacedField, unknownField, missingField, missingBody, wrongType, nullValue, emptyValue,
+		},
+	})
+)
+
+// A misfit is a flaw that matters to the provider.
+type misfit struct {
+	*wire.Flaw
+	fault *fault
+	class wire.Class
+	area  wire.Area
+	// foreign is the API whose word it is, if that is another.
+	foreign usage
+}
+
+func (m *misfit) sighting() sighting {
+	return sighting{fault: m.fault, name: m.Name, in: cmp.Or(m.Within, "request"), got: m.Got}
+}
+
+func (p *pass) misfits() (found []misfit) {
+	for i := range p.req.Flaws {
+		if m := p.weigh(&p.req.Flaws[i]); m.class != "" {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// weigh decides what a flaw is, and what the provider makes of it.
+func (p *pass) weigh(flaw *wire.Flaw) misfit {
+	m := misfit{Flaw: flaw, area: flaw.Area}
+	use, own := p.whose(flaw)
+	foreign := use.traits != nil && !own
+	if foreign {
+		m.foreign, m.area = use, areaOf(use.meaning, flaw.Area)
+	}
+	judge := func(f *fault) (taken bool) {
+		m.fault = f
+		seen := m.sighting()
+		class, stance := p.Profile.judge(&seen)
+		m.class = class
+		return stance != nil
+	}
+	switch null := flaw.Got == string(jsontree.Null); flaw.Kind {
+	case wire.UnknownRole:
+		judge(pick(!foreign, unknownRole, pick(use.meaning == api.MeansResult, foreignRole, foreignSpeaker)))
+	case wire.UnknownType:
+		carries := use.meaning == api.MeansCall || use.meaning == api.MeansResult || use.meaning == api.MeansTool
+		judge(pick(!foreign, unknownType, pick(carries, foreignType, looseType)))
+	case wire.UnknownField:
+		if judge(unknownField) || null || use.traits == nil {
+			break
+		}
+		if judge(pick(own, misplacedField, ignoredField)); foreign && m.class != wire.Refused && p.loses(flaw, use.meaning) {
+			judge(foreignField)
+		}
+	case wire.MissingField:
+		meaning := p.meaningOf(flaw.Area, flaw.Name)
+		judge(pick(meaning == api.MeansHistory || meaning == api.MeansCall || meaning == api.MeansTool, missingBody, missingField))
+	case wire.WrongType:
+		judge(pick(null, nullValue, wrongType))
+	case wire.EmptyValue:
+		judge(emptyValue)
+	}
+	return m
+}
+
+func pick[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// checkShape makes one finding for each area: a message in another API's form
+// has several flaws, and is one mistake.
+func checkShape(p *pass) {
+	misfits := p.misfits()
+	for len(misfits) > 0 {
+		area := misfits[0].area
+		same := func(m misfit) bool { return m.area == area }
+		if !p.legacy[area] {
+			p.reportMisfits(slices.DeleteFunc(slices.Clone(misfits), func(m misfit) bool { return !same(m) }))
+		}
+		misfits = slices.DeleteFunc(misfits, same)
+	}
+}
+
+var (
+	classesByWeight = []wire.Class{wire.Refused, wire.Broken, wire.Advice}
+	// Validators learn what an object is before they look at its fields.
+	kindsByWeight = []wire.FlawKind{wire.UnknownRole, wire.UnknownType, wire.MissingField, wire.WrongType, wire.EmptyValue, wire.UnknownField}
+	causes        = [...]Cause{wire.InSettings: Loop, wire.InHistory: Serialiser, wire.InTools: Emitter, wire.InChoice: Emitter}
+)
+
+// reportMisfits takes its class and refusal from the gravest flaw, and leads
+// with the one that names the other API, since that is the cause.
+func (p *pass) reportMisfits(misfits []misfit) {
+	slices.SortStableFunc(misfits, func(a, b misfit) int {
+		return cmp.Or(
+			slices.Index(classesByWeight, a.class)-slices.Index(classesByWeight, b.class),
+			slices.Index(kindsByWeight, a.Kind)-slices.Index(kindsByWeight, b.Kind))
+	})
+	gravest := &misfits[0]
+	lead := &misfits[max(0, slices.IndexFunc(misfits, func(m misfit) bool { return m.foreign.traits != nil && m.class != wire.Advice }))]
+	found := gravest.sighting()
+	found.at, found.cause = lead.At, causes[lead.area]
+	found.cites = p.req.Path(gravest.At) + pick(gravest.Kind == wire.MissingField, step(gravest.Name), "")
+	found.vars = vars{"want": withArticle(gravest.Want), "type": gravest.Want, "found": gravest.Got, "got": withArticle(gravest.Got), "value": p.scalarAt(gravest.At)}
+
+	var rows table
+	headline, fix := p.describe(lead)
+	told := []string{headline}
+	wanted := p.word(lead.foreign.meaning, "")
+	for i := range misfits {
+		m := &misfits[i]
+		if text, _ := p.describe(m); !slices.Contains(told, text) && (m.Kind != wire.MissingField || m.Name != wanted) {
+			told = append(told, text)
+			rows.add("also", text)
+		}
+	}
+	found.message, found.fix = rows.under("%s", headline), fix
+	p.area = gravest.area
+	p.report(found)
+}
+
+// scalarAt returns the start of the JSON at an offset, if it is no object or list.
+func (p *pass) scalarAt(at int) string {
+	const most = 200
+	rest := string(p.req.Body[at:min(len(p.req.Body), at+most)])
+	if kind := jsontree.KindOf(rest); kind == jsontree.String {
+		for i := 1; i < len(rest); i++ {
+			if rest[i] == '\\' {
+				i++
+			} else if rest[i] == '"' {
+				return rest[:i+1]
+			}
+		}
+		return strings.ToValidUTF8(rest, "")
+	} else if end := strings.IndexAny(rest, ",]} \r\n"); end > 0 && kind != jsontree.Object && kind != jsontree.Array {
+		return rest[:end]
+	}
+	return ""
+}
+
+var nouns = map[wire.FlawKind]string{wire.UnknownField: "name", wire.UnknownRole: "role", wire.UnknownType: "type"}
+
+// describe says what a misfit is, and how to mend it.
+func (p *pass) describe(m *misfit) (text, fix string) {
+	title, name := p.Profile.Traits.Title, "`"+Excerpt(m.Name)+"`"
+	if m.Name == "" {
+		name = "an element"
+	}
+	place := ""
+	if m.Within != "" {
+		place = " in " + Excerpt(m.Within)
+	}
+	if other := m.foreign; other.traits != nil {
+		text = fmt.Sprintf("%s is %s's %s%s; %s ", name, other.traits.Title, pick(p.isLegacy(m), "legacy ", ""), nouns[m.Kind], title)
+		if wanted := p.word(other.meaning, ""); wanted != "" && wanted != m.Name {
+			return text + "wants `" + wanted + "`", fmt.Sprintf("send %s as `%s`, in %s's form", other.meaning, wanted, title)
+		}
+		return text + "does not take it", fmt.Sprintf("leave it out, or send %s in %s's form", other.meaning, title)
+	}
+	switch m.Kind {
+	case wire.MissingField:
+		if m.fault == missingBody && m.Area == wire.InTools {
+			return fmt.Sprintf("this tool is flat, as other APIs write it; %s wants it inside %s", title, name), "nest each tool's name and schema in " + name
+		}
+		return name + " is missing" + place, "add " + name
+	case wire.WrongType:
+		text = fmt.Sprintf("%s%s is %s; %s wants %s", name, place, withArticle(m.Got), title, withArticle(m.Want))
+		if p.meaningOf(m.Area, m.Name) == api.MeansArguments {
+			return text, pick(p.Profile.Traits.ObjectArguments, "send the arguments as a JSON object, not in a string", "send the arguments as JSON text in a string")
+		}
+		return text, fmt.Sprintf("send %s as %s", name, withArticle(m.Want))
+	case wire.EmptyValue:
+		return name + " is empty" + place, "leave " + name + " out when there is nothing to put in it"
+	}
+	noun := pick(m.Kind == wire.UnknownField, "field", nouns[m.Kind])
+	return fmt.Sprintf("%s does not take the %s %s%s", p.Profile.Provider, noun, name, place), pick(m.Kind == wire.UnknownField, "leave it out", "")
+}
