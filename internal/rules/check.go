@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -51,9 +52,14 @@ type pass struct {
 	failed  [wire.InChoice + 1]phase
 	refused bool
 
+	// unread numbers, from 1, the finding of a call or result in a form that the
+	// provider overlooks. It takes over the refusal for the gap that this leaves.
+	unread int
 	// legacy marks the areas whose flaws half-migrated has reported.
 	legacy [wire.InChoice + 1]bool
 
+	// body is the request's JSON, indexed again for the rare rule that needs it.
+	body    *jsontree.Doc
 	pairing *pairing
 	echo    *echo
 	scratch
@@ -69,6 +75,9 @@ type scratch struct {
 var passes = sync.Pool{New: func() any { return &pass{scratch: scratch{seen: map[string]int{}}} }}
 
 func (p *pass) release() {
+	if p.body != nil {
+		p.body.Release()
+	}
 	clear(p.paired.calls)
 	clear(p.reviewed)
 	p.forget()
@@ -111,6 +120,9 @@ func Check(c Case) []wire.Finding {
 	}
 	return p.findings
 }
+
+// unreadable lists the faults that hide a call or result from the provider.
+var unreadable = []*fault{foreignRole, foreignType, legacyTurn, currentTurn}
 
 // A sighting is a fault, where it was seen.
 type sighting struct {
@@ -163,8 +175,16 @@ func (p *pass) report(s sighting) {
 		}
 		p.refused = true
 	}
+	if consequence && p.rule.phase == pairingPhase && p.unread > 0 {
+		cause := &p.findings[p.unread-1]
+		cause.Class, cause.Provider, cause.Refusal = class, finding.Provider, finding.Refusal
+		return
+	}
 	if class != wire.Advice && p.failed[p.area] == 0 {
 		p.failed[p.area] = p.rule.phase
+		if p.area == wire.InHistory && slices.Contains(unreadable, s.fault) {
+			p.unread = len(p.findings) + 1
+		}
 	}
 	p.findings = p.Policy.Append(p.findings, finding)
 }

@@ -12,7 +12,7 @@ import (
 var (
 	emptyMessage = newFault("", "a message has no content")
 	emptyText    = newFault("", "a text block is empty")
-	blankText    = newFault("", "a message's only text is white space")
+	blankText    = newFault("", "a message holds nothing but white space")
 	blankSystem  = newFault("", "the system text is white space")
 	emptyFailure = newFault("", "a result is marked as a failure and has no content")
 
@@ -62,7 +62,8 @@ func (p *pass) emptiness(message *wire.Message) sighting {
 		case part.Kind == wire.KindResult && part.IsError && part.Text.Empty() && len(part.More().Content) == 0:
 			return sighting{fault: emptyFailure, at: part.At, message: "this result reports a failure and has no content", fix: "say what went wrong in the result", cause: Dispatcher}
 		case part.Kind != wire.KindText:
-		case part.Text.Empty() && p.req.Body[part.At] == '"':
+			worded = true
+		case part.Text.Empty() && part.At > 0 && p.req.Body[part.At] == '"':
 			return sighting{fault: emptyMessage, at: part.At, message: "this message has no content"}
 		case part.Text.Empty():
 			return sighting{fault: emptyText, at: part.At, message: "this text block is empty"}
@@ -76,7 +77,7 @@ func (p *pass) emptiness(message *wire.Message) sighting {
 	case len(message.Parts) == 0:
 		return sighting{fault: emptyMessage, at: message.At, message: "this message has no content"}
 	case blank != nil && !worded:
-		return sighting{fault: blankText, at: blank.At, message: "this message's only text is white space"}
+		return sighting{fault: blankText, at: blank.At, message: "this message holds nothing but white space"}
 	}
 	return sighting{}
 }

@@ -12,7 +12,6 @@ const (
 	byPydantic  = "recorded by pydantic/pydantic-ai"
 	byMirascope = "recorded by Mirascope/mirascope"
 	byGenai     = "recorded by maruel/genai"
-	byRubyLLM   = "recorded by crmne/ruby_llm"
 
 	replayProbes   = `published probes, "Anthropic Messages API: live thinking, replay, tools, caching" (2026-10-12)`
 	variantProbes  = `published probes, "The variants each piece needs, read from the recorded exchanges" (2026-10-14)`

@@ -15,6 +15,7 @@ var (
 	legacyHistory = newFault(wire.Advice, "tools are declared, and an earlier turn is in the legacy form")
 	bothLists     = newFault(wire.Broken, "both tools and legacy functions are declared")
 	choiceOfOther = newFault(wire.Broken, "the choice is in one form and the tools are in the other")
+	idleChoice    = choiceOfOther.variant(wire.Advice, "the choice is in the other form, and leaves it to the model")
 
 	_ = define(Rule{
 		ID: "half-migrated", Summary: "mixed legacy `functions`, `function_call` or role `function` with the current shapes",
@@ -22,7 +23,7 @@ var (
 			"Sent to another API, it is refused or ignored like any foreign shape: see wrong-shape.",
 		Cause: Serialiser, Fix: "declare `tools`, echo `tool_calls`, and answer each with role `tool` and its `tool_call_id`",
 		area: wire.InHistory, phase: dialectPhase, check: checkMigration,
-		faults: []*fault{legacyAnswer, currentAnswer, legacyTurn, currentTurn, legacyHistory, bothLists, choiceOfOther},
+		faults: []*fault{legacyAnswer, currentAnswer, legacyTurn, currentTurn, legacyHistory, bothLists, choiceOfOther, idleChoice},
 	})
 )
 
@@ -36,19 +37,21 @@ func checkMigration(p *pass) {
 		return
 	}
 	p.area = wire.InChoice
-	switch choice := p.req.Choice; {
+	choice := p.req.Choice
+	mixed := pick(choice.Mode == wire.ChoiceAuto, idleChoice, choiceOfOther)
+	switch {
 	case current && p.req.Legacy:
 		p.area = wire.InTools
 		p.report(sighting{fault: bothLists, within: "/functions", cause: Emitter, message: "this request declares both `tools` and legacy `functions`", fix: "declare every tool in `tools`"})
 	case choice.At == 0 || p.count > 0:
 	case choice.Legacy && current:
 		p.report(sighting{
-			fault: choiceOfOther, at: choice.At, name: "function_call", vars: vars{"list": "functions"}, cause: Emitter,
+			fault: mixed, at: choice.At, name: "function_call", vars: vars{"list": "functions"}, cause: Emitter,
 			message: "`function_call` is the legacy choice, but this request declares `tools`", fix: "use `tool_choice`",
 		})
 	case !choice.Legacy && p.req.Legacy:
 		p.report(sighting{
-			fault: choiceOfOther, at: choice.At, name: "tool_choice", vars: vars{"list": "tools"}, cause: Emitter,
+			fault: mixed, at: choice.At, name: "tool_choice", vars: vars{"list": "tools"}, cause: Emitter,
 			message: "`tool_choice` is the current choice, but this request declares legacy `functions`", fix: "declare `tools`",
 		})
 	}

@@ -22,11 +22,11 @@ var (
 	geminiFrom36 = numbered("Gemini 3.6 and later", "gemini-", 306, latest)
 
 	gpt4o      = containing("GPT-4o", "gpt-4o")
-	gpt54And55 = numbered("GPT-5.4 and 5.5", "gpt-", 504, 505)
-	gpt56      = numbered("GPT-5.6", "gpt-", 506, 506)
+	gpt54And55 = numbered("GPT-5.4 and 5.5", "gpt-", 504, 505).but("-chat")
+	gpt56      = numbered("GPT-5.6", "gpt-", 506, 506).but("-chat")
 	o3         = starting("o3", "o3")
 	o1Mini     = starting("o1-mini", "o1-mini")
-	reasoners  = starting("the o-series and GPT-5", "o1", "o3", "o4", "gpt-5")
+	reasoners  = starting("the o-series and GPT-5", "o1", "o3", "o4", "gpt-5").but("-chat", "-search")
 
 	userFirst    = containing("Nova, Llama, Mistral and Cohere", "amazon.nova", "meta.llama", "mistral.", "cohere.")
 	llama        = containing("Llama", "meta.llama")
@@ -43,6 +43,12 @@ const latest version = 9999
 type span struct {
 	line     string
 	from, to version
+}
+
+// but leaves out the models whose names have one of these parts.
+func (f *family) but(parts ...string) *family {
+	excepted := containing("", parts...)
+	return &family{f.name + " (not " + strings.Join(parts, " or ") + ")", func(model string) bool { return f.has(model) && !excepted.has(model) }}
 }
 
 func containing(name string, parts ...string) *family {

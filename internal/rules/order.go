@@ -108,7 +108,9 @@ func checkServerCalls(p *pass) {
 		case part.Kind == wire.KindServerCall:
 			open[part.ID] = i
 		case part.Kind == wire.KindServerResult:
-			if _, called := open[part.ID]; !called && !scrubbed(part.ID) {
+			if _, called := open[part.ID]; !called && scrubbed(part.ID) {
+				return
+			} else if !called {
 				p.report(sighting{
 					fault: serverResultOrphan, at: part.At, name: part.Name, vars: vars{"id": part.ID},
 					message: fmt.Sprintf("the %s result for %s has no call before it", Excerpt(part.Name), Excerpt(part.ID)),

@@ -10,6 +10,8 @@ const (
 	mistralCount = "Not the same number of function calls and responses"
 	mistralRole  = "Unexpected role 'tool' after role '{previous}'"
 
+	groqToolType = "code=400, message=tools[{i}].type must be one of [function, mcp], type=invalid_request_error"
+
 	deepSeekCode       = "invalid_request_error"
 	deepSeekUnanswered = chatUnanswered + "(insufficient tool messages following tool_calls message)"
 	deepSeekOrphan     = "Messages with role 'tool' must be a response to a preceding message with 'tool_calls'"
@@ -31,7 +33,7 @@ var _ = file(dossier{provider: wire.ProviderMistral, api: wire.OpenAIChat, envel
 	{on: endsWithModel, message: "Expected last role User or Tool (or Assistant with prefix True) for serving but got assistant", kind: mistralOrder, code: "3230", evidence: "0xPlaygrounds/rig#1130, " + mistralValidator},
 	{on: foreignField, in: chatRoles, status: 422, message: "Extra inputs are not permitted", kind: "extra_forbidden", param: "{path}", evidence: quoted},
 	{on: unknownType, in: "tool", names: "web_search", status: 422, message: "Input should be 'function'", kind: "enum", param: "{path}", evidence: byGenai},
-	{on: foreignType, names: "any", class: tolerated, evidence: byGenai},
+	{on: foreignType, names: "any", class: tolerated, evidence: byRig},
 	{on: wrongType, names: "arguments", got: "object", class: tolerated, evidence: "https://docs.mistral.ai/api"},
 }})
 
@@ -56,7 +58,8 @@ var _ = file(dossier{provider: wire.ProviderGroq, api: wire.OpenAIChat, envelope
 	{on: plainThinkingLost, class: tolerated, evidence: "it refuses reasoning_content: " + quoted},
 
 	{on: foreignField, in: chatRoles, message: "'messages.{i}' : for 'role:{in}' the following must be satisfied[('messages.{i}' : property '{name}' is unsupported)]", evidence: quoted},
-	{on: unknownType, in: "tool", names: "visit_website", message: "code=400, message=tools[{i}].type must be one of [function, mcp], type=invalid_request_error", evidence: byGenai},
+	{on: unknownType, in: "tool", names: "visit_website", message: groqToolType, evidence: byGenai},
+	{on: unknownType, models: groqCompound, in: "tool", names: "browser_search", message: groqToolType, evidence: byGenai},
 	{on: tooManyTools, limit: 128, message: "'tools' : maximum number of items is 128", evidence: "gsd-build/gsd-2#4376"},
 	{on: toolsRefused, models: groqCompound, message: "`tool calling` is not supported with this model", param: "tool calling", evidence: byGenai},
 }})
@@ -68,8 +71,8 @@ var _ = file(dossier{provider: wire.ProviderDeepSeek, api: wire.OpenAIResponses,
 
 // Gateways and compatible hosts take other APIs' extras, each its own choice of them.
 var extras = []stance{
-	{on: ignoredField, class: tolerated, evidence: byPydantic},
-	{on: looseType, class: tolerated, evidence: byGenai},
+	{on: ignoredField, class: tolerated, evidence: "recorded by charmbracelet/fantasy"},
+	{on: looseType, class: tolerated, evidence: "recorded by activeagents/activeagent"},
 }
 
 var (

@@ -17,6 +17,7 @@ const (
 	geminiNoList   = ": Proto field is not repeating, cannot start list."
 	geminiToolName = geminiField + ": Invalid function name. Must start with a letter or an underscore. Must be alphameric (a-z, A-Z, 0-9), underscores (_), dots (.), colons (:), or dashes (-), with a maximum length of 128.\n"
 	geminiNoName   = geminiField + ": Name cannot be empty.\n"
+	geminiKeywords = "additionalProperties $schema const exclusiveMinimum propertyNames"
 	geminiSubset   = inSubsetTool + " " + inSubsetOutput
 )
 
@@ -29,7 +30,7 @@ var geminiContent = file(dossier{provider: wire.ProviderGemini, api: wire.Gemini
 	{on: turnSplit, class: tolerated, evidence: byPydantic},
 
 	{on: foreignRole, models: geminiFrom36, names: "function tool", message: "Role '{name}' is not supported. Please use a valid role: SYSTEM, SYSTEM_1, USER, ASSISTANT, DEVELOPER, CONTEXT, USER_CONTEXT, MODEL, USER.", evidence: "genkit-ai/genkit#5780, Sylinko/Everywhere#478"},
-	{on: foreignRole, names: "function tool", class: tolerated, evidence: byRubyLLM},
+	{on: foreignRole, names: "function tool", class: tolerated, evidence: "genkit-ai/genkit#5780, which dates the change"},
 	{on: foreignField, in: "request", message: geminiUnknown + geminiNoField, evidence: "zed-industries/zed#44875"},
 	{on: foreignField, message: geminiUnknown + " at '{snakeParent}'" + geminiNoField, evidence: "zed-industries/zed#44875"},
 	{on: unknownField, in: "request", names: "stream temperature top_p", got: "boolean number", message: geminiUnknown + geminiNoField, evidence: "zed-industries/zed#44875"},
@@ -45,7 +46,8 @@ var geminiContent = file(dossier{provider: wire.ProviderGemini, api: wire.Gemini
 	{on: nameEmpty, in: "tools", message: geminiToolName, evidence: "cline/cline#7339"},
 	{on: nameTooLong, in: "tools", limit: 128, message: geminiToolName, evidence: "cline/cline#7339"},
 	{on: toolRepeated, message: "Duplicate function declaration found: {name}", evidence: quoted},
-	{on: keywordRefused, in: geminiSubset, names: "additionalProperties $schema const exclusiveMinimum propertyNames", message: geminiUnknown + " at '{snake}{byIndex}'" + geminiNoField, evidence: "openswarm-ai/openswarm#24, zed-industries/zed#44875"},
+	{on: keywordRefused, in: inSubsetTool, names: geminiKeywords, message: geminiUnknown + " at '{snake}{byIndex}'" + geminiNoField, evidence: "openswarm-ai/openswarm#24, zed-industries/zed#44875"},
+	{on: keywordRefused, in: inSubsetOutput, names: geminiKeywords, class: wire.Advice, evidence: "openswarm-ai/openswarm#24, which is about tools"},
 	{on: typeList, in: geminiSubset, message: `Invalid JSON payload received. Unknown name "type" at '{snake}{byIndex}'` + geminiNoList, evidence: quoted},
 	{on: arrayWithoutItems, in: inSubsetTool, message: geminiField + "{byName}.items: missing field.\n", evidence: "cline/cline#7926, anomalyco/opencode#49392"},
 	{on: requiredUndefined, in: inSubsetTool, message: geminiField + "{byName}.required[{n}]: property is not defined\n", evidence: quoted},

@@ -45,7 +45,9 @@ func reviewSchema(profile *Profile, use schemaUse, text string) *review {
 	r := &reviewer{profile: profile, use: use, refs: map[string][]string{}}
 	if root := doc.Root(); root.Kind() == jsontree.Object {
 		r.checkRoot(root)
-		if r.wants(sighting{fault: notASchema}) {
+		// Anthropic's specification lets these two be null, as the metaschema does not.
+		excused := root.Get("required").Kind() == jsontree.Null || root.Get("properties").Kind() == jsontree.Null
+		if !excused && r.wants(sighting{fault: notASchema}) {
 			if err := schema.Compile(jsontree.Bytes(text)).MetaError(); err != nil {
 				r.note(sighting{fault: notASchema, fix: "write the schema in JSON Schema draft 2020-12"}, "%s", wire.Printable(err.Error()))
 			}
@@ -209,7 +211,7 @@ func (r *reviewer) checkType(node jsontree.Node) {
 	if hasType(types, "array") && !node.Get("items").Given() {
 		r.note(sighting{fault: arrayWithoutItems, fix: "say what the array holds, in `items`"}, "an array has no `items`")
 	}
-	if !cmp.Or(types, node.Get("anyOf"), node.Get("any_of"), node.Get("$ref")).Exists() && len(r.path) > 0 {
+	if !cmp.Or(types, node.Get("anyOf"), node.Get("any_of"), node.Get("oneOf"), node.Get("$ref")).Exists() && len(r.path) > 0 {
 		r.note(sighting{fault: schemaUntyped, fix: "give it a type"}, "a schema has no type")
 	}
 	if hasType(types, "object") && node.Get("additionalProperties").Raw() != "false" {

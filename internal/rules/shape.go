@@ -167,9 +167,10 @@ func (p *pass) scalarAt(at int) string {
 	rest := string(p.req.Body[at:min(len(p.req.Body), at+most)])
 	if kind := jsontree.KindOf(rest); kind == jsontree.String {
 		for i := 1; i < len(rest); i++ {
-			if rest[i] == '\\' {
+			switch rest[i] {
+			case '\\':
 				i++
-			} else if rest[i] == '"' {
+			case '"':
 				return rest[:i+1]
 			}
 		}
@@ -192,12 +193,11 @@ func (p *pass) describe(m *misfit) (text, fix string) {
 	if m.Within != "" {
 		place = " in " + Excerpt(m.Within)
 	}
-	if other := m.foreign; other.traits != nil {
-		text = fmt.Sprintf("%s is %s's %s%s; %s ", name, other.traits.Title, pick(p.isLegacy(m), "legacy ", ""), nouns[m.Kind], title)
-		if wanted := p.word(other.meaning, ""); wanted != "" && wanted != m.Name {
-			return text + "wants `" + wanted + "`", fmt.Sprintf("send %s as `%s`, in %s's form", other.meaning, wanted, title)
-		}
-		return text + "does not take it", fmt.Sprintf("leave it out, or send %s in %s's form", other.meaning, title)
+	if m.Area == wire.InHistory && listed(chatRoles+" model", m.Within) {
+		place = " in this " + m.Within + " message"
+	}
+	if m.foreign.traits != nil {
+		return p.describeForeign(m, name)
 	}
 	switch m.Kind {
 	case wire.MissingField:
@@ -216,4 +216,24 @@ func (p *pass) describe(m *misfit) (text, fix string) {
 	}
 	noun := pick(m.Kind == wire.UnknownField, "field", nouns[m.Kind])
 	return fmt.Sprintf("%s does not take the %s %s%s", p.Profile.Provider, noun, name, place), pick(m.Kind == wire.UnknownField, "leave it out", "")
+}
+
+// describeForeign says whose a word is, and what this API has in its place.
+func (p *pass) describeForeign(m *misfit, name string) (text, fix string) {
+	traits, meaning := p.Profile.Traits, m.foreign.meaning
+	text = fmt.Sprintf("%s is %s's %s%s; %s ", name, m.foreign.traits.Title, pick(p.isLegacy(m), "legacy ", ""), nouns[m.Kind], traits.Title)
+	at := slices.IndexFunc(traits.Words, func(word api.Word) bool { return word.Meaning == meaning })
+	switch {
+	case at < 0 && slices.Contains(vital, meaning):
+		return text + "does not take it", fmt.Sprintf("send %s as %s does", meaning, traits.Title)
+	case at < 0:
+		return text + "does not take it", "leave it out"
+	case meaning == api.MeansTool && traits.Words[at].Kind == wire.UnknownType:
+		return text + "wants a flat tool", fmt.Sprintf("put `name` and `%s` on the tool itself", p.word(api.MeansSchema, "parameters"))
+	}
+	wanted := "`" + traits.Words[at].Name + "`"
+	if kind := traits.Words[at].Kind; kind != m.Kind {
+		wanted = "the " + pick(kind == wire.UnknownField, "field", nouns[kind]) + " " + wanted
+	}
+	return text + "wants " + wanted, fmt.Sprintf("use %s for %s", wanted, meaning)
 }

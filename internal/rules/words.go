@@ -82,12 +82,13 @@ func (p *pass) loses(flaw *wire.Flaw, meaning api.Meaning) bool {
 	if !slices.Contains(vital, meaning) || meaning == api.MeansSystem && p.History.System != 0 {
 		return false
 	}
-	doc, err := jsontree.Parse(p.req.Body, p.Profile.Traits.Opaque...)
-	if err != nil {
-		return false
+	if p.body == nil {
+		var err error
+		if p.body, err = jsontree.Parse(p.req.Body, p.Profile.Traits.Opaque...); err != nil {
+			return false
+		}
 	}
-	defer doc.Release()
-	holder, value := locate(doc.Root(), flaw.At)
+	holder, value := locate(p.body.Root(), flaw.At)
 	if raw := value.Raw(); raw == `""` || raw == "[]" || raw == "{}" {
 		return false
 	}
@@ -96,7 +97,7 @@ func (p *pass) loses(flaw *wire.Flaw, meaning api.Meaning) bool {
 	}
 	return !slices.ContainsFunc(p.Profile.Traits.Words, func(word api.Word) bool {
 		same := word.Meaning == meaning || meaning == api.MeansText && word.Meaning == api.MeansContent
-		return same && holder.Get(word.Name).Given()
+		return same && word.Kind == wire.UnknownField && holder.Get(word.Name).Given()
 	})
 }
 

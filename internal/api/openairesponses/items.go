@@ -284,6 +284,11 @@ func (r *reader) result(item jsontree.Node, kind string) {
 			r.UnknownField(kind, value)
 		}
 	}
+	if !callID.Given() && misnamedID == "" && part.Name != "" && kind == functionOutput {
+		// An output may name its tool and answer no call.
+		r.Add(api.Verbatim(wire.KindOther, kind, item))
+		return
+	}
 	r.need(kind, item, callID, "call_id")
 	part.ID = cmp.Or(r.id(kind, callID), misnamedID)
 	if kind == customOutput {

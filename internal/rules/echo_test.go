@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A sequel is a second request, made by editing a correct one.
+type sequel struct {
+	name  string
+	edits []string
+	want  string
+}
+
+// expectSequels issues a turn in answer to first, and checks each edit of second.
+func expectSequels(t *testing.T, address, first string, turn []wire.Part, second string, sequels []sequel) {
+	t.Helper()
+	var text strings.Builder
+	for _, s := range append(sequels, sequel{name: "unchanged"}) {
+		issued := ledger.Ledger{Live: true}
+		said := &wire.Turn{ID: "r1", Parts: turn, Finish: wire.FinishStop}
+		issued.Issue(&ledger.Entry{Turn: said, Asked: caseOf(t, address, first).History.Outline, Step: 1, Awaits: said.Count(wire.KindCall) > 0})
+		c := caseOf(t, address, strings.NewReplacer(s.edits...).Replace(second))
+		c.Prior = issued.Locate(c.History)
+		findings := Check(c)
+		assert.Equal(t, s.want, summarise(findings), s.name)
+		writeFindings(&text, s.name, findings)
+	}
+	expectGolden(t, "testdata/"+t.Name()+".golden", text.String())
+}
+
+func TestEchoOfBlocks(t *testing.T) {
+	const (
+		thinking  = `{"type":"thinking","thinking":"Plan.","signature":"c2lnbmVk"},`
+		narration = `{"type":"text","text":"Checking."},`
+		paris     = `{"type":"tool_use","id":"c1","name":"f","input":{"city":"Paris"}}`
+		tokyo     = `,{"type":"tool_use","id":"c2","name":"f","input":{"city":"Tokyo"}}`
+		mild      = `{"type":"tool_result","tool_use_id":"c1","content":"Paris: mild"}`
+		wet       = `,{"type":"tool_result","tool_use_id":"c2","content":"Tokyo: wet"}`
+		echo      = `{"role":"assistant","content":[` + thinking + narration + paris + tokyo + `]}`
+	)
+	turn := []wire.Part{
+		{Kind: wire.KindReasoning, Text: wire.Plain("Plan."), Signature: "c2lnbmVk"},
+		{Kind: wire.KindText, Text: wire.Plain("Checking.")},
+		wire.Call{ID: "c1", Name: "f", Arguments: `{"city":"Paris"}`}.Part(),
+		wire.Call{ID: "c2", Name: "f", Arguments: `{"city":"Tokyo"}`}.Part(),
+	}
+	expectSequels(t, atAnthropic, claudeWith("", user), turn, claudeWith("", user, echo, `{"role":"user","content":[`+mild+wet+`]}`), []sequel{
+		{"a result dropped", []string{wet, ""}, "unanswered-call refused"},
+		{"the turn dropped", []string{echo + ",", ""}, "orphan-result refused"},
+		{"one id for both results", []string{`"tool_use_id":"c2"`, `"tool_use_id":"c1"`}, "duplicate-result refused"},
+		{"text before the results", []string{mild, `{"type":"text","text":"Here:"},` + mild}, "misplaced-result refused"},
+		{"results in two messages", []string{wet, `]},{"role":"user","content":[` + wet[1:]}, ""},
+		{"a call dropped", []string{tokyo, "", wet, ""}, "call-dropped broken"},
+		{"narration dropped", []string{narration, ""}, "narration-dropped broken"},
+		{"reasoning dropped", []string{thinking, ""}, "reasoning-dropped broken"},
+		{"reasoning doubled", []string{thinking, thinking + thinking}, "turn-rearranged refused"},
+		{"a signature cut", []string{"c2lnbmVk", "c2ln"}, "bad-signature refused"},
+		{"arguments emptied", []string{`{"city":"Tokyo"}`, "{}"}, "arguments-changed broken"},
+		{"results swapped", []string{"Paris: mild", "Tokyo: wet", "Tokyo: wet", "Paris: mild"}, "results-swapped broken"},
+		{"ids replaced", []string{`"c1"`, `"x1"`, `"c2"`, `"x2"`}, "ids-changed advice"},
+		{"the prompt dropped", []string{user + ",", ""}, "history-dropped broken"},
+	})
+}
+
+func TestEchoOfItems(t *testing.T) {
+	const (
+		reasoning = `{"type":"reasoning","id":"rs_1","summary":[]}`
+		answer    = `{"role":"assistant","id":"msg_1","content":"Done."}`
+	)
+	turn := []wire.Part{
+		{Kind: wire.KindReasoning, Detail: &wire.Detail{ItemID: "rs_1"}},
+		{Kind: wire.KindText, Text: wire.Plain("Done."), Detail: &wire.Detail{ItemID: "msg_1"}},
+	}
+	expectSequels(t, atResponses, responsesWith("", user), turn, responsesWith("", user, reasoning, answer, user), []sequel{
+		{"the answer dropped", []string{answer + ",", ""}, "turn-rearranged refused"},
+		{"the answer without its id", []string{`"id":"msg_1",`, ""}, "turn-rearranged refused"},
+		{"only the answer's text", []string{`"id":"msg_1",`, "", reasoning + ",", ""}, ""},
+	})
+}
+
+func TestPairing(t *testing.T) {
+	const (
+		call   = `{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"}`
+		output = `{"type":"function_call_output","call_id":"c1","output":"ok"}`
+	)
+	interleaved := responsesWith("", user, call, finalAnswer, with(call, "c1", "c2"), output, with(output, "c1", "c2"))
+	expectVerdicts(t, []verdict{
+		{"a result before its call", atChat, chatWith("", user, chatResult, chatCall), "misplaced-result refused"},
+		{"a user between", atChat, chatWith("", user, chatCall, user, chatResult), "misplaced-result refused"},
+		{"a user between on Responses", atResponses, responsesWith("", user, call, user, output), ""},
+		{"text among calls on Responses", atResponses, interleaved, ""},
+		{"text among calls on DeepSeek", "https://api.deepseek.com/responses", interleaved, "misplaced-result refused"},
+		{"no result on Ollama", atOllama, chatWith("", user, with(chatCall, `"{}"`, "{}"), user), "unanswered-call broken"},
+		{"no result on Gemini", atGemini, request("", "contents", geminiUser, geminiCall, geminiUser), "unanswered-call broken"},
+	})
+}

@@ -1,0 +1,31 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestFamilies(t *testing.T) {
+	for _, c := range []struct {
+		family  *family
+		in, out []string
+	}{
+		{
+			claudeFrom47,
+			[]string{"claude-opus-4-7", "claude-opus-4-7-20260101", "global.anthropic.claude-sonnet-5-v1:0", "claude-fable-5-1@20260801", "anthropic/claude-opus-4.8", "claude-opus-5[1m]"},
+			[]string{"claude-opus-4-20250514", "claude-3-7-sonnet-20250219", "claude-opus-4-6-v1", "claude-mythos-preview", "claude-next-9", "my-model", ""},
+		},
+		{claudeTo45, []string{"claude-3-5-sonnet-20240620", "claude-3-opus@20240229", "claude-sonnet-4@20250514", "claude-haiku-4-5"}, []string{"claude-sonnet-4-6", "claude-sonnet-latest"}},
+		{claudeNoSystem, []string{"claude-sonnet-5", "claude-opus-4-7"}, []string{"claude-sonnet-5-5", "claude-opus-4-8", "claude-fable-5"}},
+		{geminiFrom36, []string{"gemini-3.6-flash", "models/gemini-4-pro"}, []string{"gemini-3-flash-preview", "gemini-flash-latest", "gemini-exp-1206", "gemma-4"}},
+		{gpt56, []string{"gpt-5.6-terra", "gpt-5.6"}, []string{"gpt-5", "gpt-5.6-chat-latest", "gpt-35-turbo", "gpt-oss-120b"}},
+	} {
+		for _, model := range c.in {
+			assert.True(t, c.family.has(model), "%s is in %s", model, c.family.name)
+		}
+		for _, model := range c.out {
+			assert.False(t, c.family.has(model), "%s is not in %s", model, c.family.name)
+		}
+	}
+}

@@ -1,0 +1,25 @@
+package rules
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestReference(t *testing.T) {
+	var text strings.Builder
+	require.NoError(t, Reference(&text))
+	expectGolden(t, "../../docs/rules.md", text.String())
+}
+
+func TestExplain(t *testing.T) {
+	var text strings.Builder
+	for _, id := range []string{"stalled", "call-dropped", "duplicate-tool"} {
+		rule, err := Lookup(id)
+		require.NoError(t, err)
+		require.NoError(t, rule.Explain(&text))
+		text.WriteString("---\n")
+	}
+	expectGolden(t, "testdata/TestExplain.golden", text.String())
+}

@@ -1,0 +1,51 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestSchemas(t *testing.T) {
+	const bad, strict = "bad-schema refused", "strict-schema refused"
+	object := func(properties string) string {
+		return `{"type":"object","additionalProperties":false,"properties":{` + properties + `}}`
+	}
+	onChat := func(schema string) string { return chatWith(with(chatTools, plainSchema, schema), user) }
+	onClaude := func(schema string) string {
+		return claudeWith(`"tools":[{"name":"f","strict":true,"input_schema":`+schema+`}]`, user)
+	}
+	onGemini := func(field, schema string) string {
+		return request(`"tools":[{"functionDeclarations":[{"name":"f","`+field+`":`+schema+`}]}]`, "contents", geminiUser)
+	}
+	many := func(n int, format string) string {
+		members := make([]string, n)
+		for i := range members {
+			members[i] = fmt.Sprintf(format, i, i+1)
+		}
+		return strings.Join(members, ",")
+	}
+	defining := func(definitions string) string {
+		return `{"$defs":{` + definitions + `},` + object(`"a":{"$ref":"#/$defs/d0"}`)[1:]
+	}
+	nullable := object(`"a":{"type":"string"},"b":{"type":["string","null"]}`)
+	expectVerdicts(t, []verdict{
+		{"an array without items", atChat, onChat(object(`"a/b":{"anyOf":[{"type":["array","null"]}]}`)), bad},
+		{"a property named like a keyword", atChat, onChat(object(`"type":{"type":"string","default":{"type":"array"}}`)), ""},
+		{"no properties", atChat, onChat(`{"type":"object"}`), "bad-schema advice"},
+		{"an empty schema", atChat, onChat(`{}`), ""},
+		{"an open output schema", atChat, chatWith(`"response_format":{"type":"json_schema","json_schema":{"name":"r","strict":true,"schema":`+plainSchema+`}}`, user), strict},
+		{"a root union on Responses", atResponses, responsesWith(`"tools":[{"type":"function","name":"f","parameters":{"type":"object","properties":{},"anyOf":[]}}]`, user), "bad-schema advice"},
+		{"an open output schema on Anthropic", atAnthropic, claudeWith(`"output_config":{"format":{"type":"json_schema","schema":`+plainSchema+`}}`, user), strict},
+		{"a property's name", atAnthropic, onClaude(object(`"a[]":{"type":"string"}`)), bad},
+		{"bounds", atAnthropic, onClaude(object(`"a":{"type":"integer","minimum":1,"maximum":5}`)), strict},
+		{"optional properties", atAnthropic, onClaude(object(`"a":{"type":"string","minLength":1}`)), ""},
+		{"too many optional properties", atAnthropic, onClaude(object(many(25, `"p%d_%d":{"type":"string"}`))), strict},
+		{"a cycle", atAnthropic, onClaude(defining(`"d0":{"$ref":"#/$defs/d1"},"d1":{"$ref":"#/$defs/d0"}`)), strict},
+		{"references that double at every step", atAnthropic, onClaude(defining(many(5000, `"d%d":{"anyOf":[{"$ref":"#/$defs/d%[2]d"},{"$ref":"#/$defs/d%[2]d"}]}`))), ""},
+		{"great depth", atChat, onChat(object(`"a":` + strings.Repeat(`{"type":"array","items":`, 9000) + `{}` + strings.Repeat("}", 9000))), ""},
+		{"a list of types on Gemini", atGemini, onGemini("parameters", with(nullable, `"additionalProperties":false,`, "")), bad},
+		{"full JSON Schema on Gemini", atGemini, onGemini("parametersJsonSchema", nullable), ""},
+		{"a closed object on Vertex", atVertex, onGemini("parameters", object("")), ""},
+	})
+}
