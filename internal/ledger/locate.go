@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -238,12 +239,24 @@ func Narration(issued []wire.Part, echo []*wire.Part) (said, repeated string) {
 func (m *Match) Said() []wire.Part {
 	said := m.Turn.Parts
 	if len(m.Turn.Alternatives) == 0 {
-		return said
+		return m.withEchoedSignatures(said)
 	}
 	grade := resembles(said, m.Echo, m.Results)
 	for _, parts := range m.Turn.Alternatives {
 		if g := resembles(parts, m.Echo, m.Results); g > grade {
 			said, grade = parts, g
+		}
+	}
+	return said
+}
+
+// withEchoedSignatures gives a part that has two valid signatures the one that the loop took.
+func (m *Match) withEchoedSignatures(said []wire.Part) []wire.Part {
+	for i := range said {
+		if detail := said[i].Detail; detail != nil && detail.Reissued != "" &&
+			slices.ContainsFunc(m.Echo, func(back *wire.Part) bool { return back.Signature == detail.Reissued }) {
+			said = slices.Clone(said)
+			said[i].Signature = detail.Reissued
 		}
 	}
 	return said

@@ -45,14 +45,15 @@ func ProviderAt(u *url.URL, route api.Route, traits *api.Traits) wire.Provider {
 	switch {
 	case u.Port() == ollamaPort:
 		return wire.ProviderOllama
-	case standIn(host):
+	case StandIn(u):
 		return cmp.Or(route.Provider, traits.Owner)
 	}
 	return wire.ProviderGeneric
 }
 
-// standIn reports whether a host is this machine or a name kept for tests.
-func standIn(host string) bool {
+// StandIn reports whether a URL's host is this machine or a name kept for tests.
+func StandIn(u *url.URL) bool {
+	host := strings.ToLower(u.Hostname())
 	if address, err := netip.ParseAddr(host); err == nil {
 		return address.IsLoopback() || address.IsUnspecified()
 	}

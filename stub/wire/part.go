@@ -52,6 +52,9 @@ type Detail struct {
 	Type string
 	// ItemID is the id of the Responses item, which is not the call's id.
 	ItemID string
+	// Reissued is a second valid signature: a Responses stream encrypts its
+	// reasoning again for the closing event.
+	Reissued string
 	// Namespace is the group of the tool that a Responses call names.
 	Namespace string
 	// Phase tells a Responses message's commentary from its final answer.

@@ -2,6 +2,8 @@
 package all
 
 import (
+	"net/url"
+
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/anthropic"
 	"github.com/steptwo/steptwo/internal/api/bedrock"
@@ -9,9 +11,30 @@ import (
 	"github.com/steptwo/steptwo/internal/api/ollama"
 	"github.com/steptwo/steptwo/internal/api/openaichat"
 	"github.com/steptwo/steptwo/internal/api/openairesponses"
+	"github.com/steptwo/steptwo/stub/wire"
 )
 
 var codecs = []api.Codec{openaichat.Codec, openairesponses.Codec, anthropic.Codec, gemini.Codec, bedrock.Codec, ollama.Codec}
 
 // Codecs returns the codec of every API. The caller must not change the list.
 func Codecs() []api.Codec { return codecs }
+
+// For returns the codec of an API, or nil.
+func For(name wire.API) api.Codec {
+	for _, codec := range codecs {
+		if codec.Traits().API == name {
+			return codec
+		}
+	}
+	return nil
+}
+
+// Match returns the codec whose generation endpoint a URL names, or nil.
+func Match(u *url.URL) (api.Codec, api.Route) {
+	for _, codec := range codecs {
+		if route, ok := codec.Match(u); ok {
+			return codec, route
+		}
+	}
+	return nil, api.Route{}
+}

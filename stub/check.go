@@ -1,0 +1,135 @@
+package stub
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// Check judges a recording offline. It returns an exchange for each request
+// for a model's turn, and for any other that holds a credential.
+//
+// Findings do not depend on the recorded status, but a refusal that the
+// cassette itself recorded does not fail: people test their error handling.
+func Check(cassette *cassettes.Cassette, by Rules) (Transcript, error) {
+	checker, err := NewChecker(by)
+	if err != nil {
+		return nil, err
+	}
+	secrets := cassette.Secrets()
+	exchanges := make(Transcript, 0, len(cassette.Interactions))
+	for i := range cassette.Interactions {
+		exchange, ok := checker.Add(cassette.Interactions[i])
+		exchange.Script = cassette.Name
+		for _, secret := range secrets {
+			if secret.Index == i {
+				finding := rules.Credential.Finding(exchange.Step, "the %s holds what looks like a working %s", secret.Where, secret.Kind)
+				exchange.Findings = checker.policy.Append(exchange.Findings, finding)
+			}
+		}
+		if ok || len(exchange.Findings) > 0 {
+			exchanges = append(exchanges, exchange)
+		}
+	}
+	return exchanges, nil
+}
+
+// A Checker judges recorded exchanges one at a time, in their order, each
+// against the replies before it. It is not safe for concurrent use.
+type Checker struct {
+	provider wire.Provider
+	policy   rules.Policy
+	ledger   ledger.Ledger
+	count    int
+	// groupOnly skips the rules, for a caller that wants only the conversations.
+	groupOnly bool
+}
+
+// NewChecker returns a checker that has seen nothing yet.
+func NewChecker(by Rules) (*Checker, error) {
+	provider, policy, err := by.resolve()
+	return &Checker{provider: provider, policy: policy}, err
+}
+
+// Add judges the next interaction. ok is false if it is not a request for a
+// model's turn.
+func (c *Checker) Add(recorded cassettes.Interaction) (_ Exchange, ok bool) {
+	v := c.visit(&recorded, nil)
+	return v.Exchange, v.codec != nil
+}
+
+// parseURL reads a recorded URL. One that is malformed names no endpoint.
+func parseURL(recorded string) *url.URL {
+	u, err := url.Parse(recorded)
+	if err != nil {
+		return &url.URL{}
+	}
+	return u
+}
+
+// visit reads an interaction, and files its turn under source.
+func (c *Checker) visit(recorded *cassettes.Interaction, source any) *visit {
+	v := newVisit(recorded.Request.Method, parseURL(recorded.Request.URL), c.provider, c.policy)
+	v.Index, v.Line, v.Status, v.Reply = c.count, recorded.Line, recorded.Response.Status, recorded.Response.Body
+	c.count++
+	if v.codec == nil {
+		return v
+	}
+	if len(recorded.Request.Body) > 0 && v.decode(recorded.Request.Body) {
+		v.Case.Prior = c.ledger.Locate(v.History)
+		if v.place(); !c.groupOnly {
+			v.check()
+		}
+	}
+	v.readReply(&recorded.Response)
+	if v.Request != nil {
+		c.file(v, &recorded.Response, source)
+	}
+	return v
+}
+
+func (v *visit) readReply(recorded *cassettes.Response) {
+	v.Error = nil
+	if recorded.Status >= http.StatusBadRequest {
+		v.Error = api.DecodeError(recorded.Status, recorded.Body)
+		for i := range v.Findings {
+			if v.Findings[i].Class == wire.Refused && recorded.Status < http.StatusInternalServerError {
+				v.Findings[i].Fails = false
+			}
+		}
+	}
+	if recorded.Status/100 != 2 {
+		return
+	}
+	turn, err := api.DecodeReply(v.codec, recorded.Body)
+	if err != nil && !recorded.Broken {
+		v.report(rules.UnreadableReply.Finding(0, "the recorded reply cannot be read: %v", err))
+		return
+	}
+	v.Turn = turn
+}
+
+// file notes the recorded turn, or the failure in its place.
+func (c *Checker) file(v *visit, recorded *cassettes.Response, source any) {
+	if v.Case.Prior != nil {
+		v.Case.Prior.Continued++
+	}
+	entry := v.entry(cmp.Or(v.Turn, &wire.Turn{Error: v.Error}))
+	entry.Source = source
+	entry.Failed = v.Turn == nil || v.Turn.Error != nil || recorded.Broken && v.Turn.Finish == ""
+	entry.Awaits = !entry.Failed && v.Turn.Count(wire.KindCall) > 0
+	for earlier := range c.ledger.At(v.History.Context) {
+		// A retry belongs to the conversation of the attempt before it.
+		if earlier.Failed && entry.Conversation == 0 {
+			entry.Conversation = earlier.Conversation
+		}
+		break
+	}
+	v.Conversation = c.ledger.Issue(entry).Conversation
+}

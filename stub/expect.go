@@ -1,0 +1,91 @@
+package stub
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// answersTo returns the result for each of a turn's calls, or nil where there
+// is none: by id, and else in order.
+func answersTo(turn []wire.Part, results []*wire.Part) (calls, answers []*wire.Part) {
+	for i := range turn {
+		if turn[i].Kind == wire.KindCall {
+			calls = append(calls, &turn[i])
+		}
+	}
+	answers = make([]*wire.Part, len(calls))
+	spare := slices.Clone(results)
+	for _, fits := range []func(call, result *wire.Part) bool{
+		func(call, result *wire.Part) bool { return call.ID != "" && call.ID == result.ID },
+		func(call, result *wire.Part) bool { return result.Name == "" || result.Name == call.Name },
+	} {
+		for i, call := range calls {
+			if j := slices.IndexFunc(spare, func(result *wire.Part) bool { return fits(call, result) }); answers[i] == nil && j >= 0 {
+				answers[i], spare = spare[j], slices.Delete(spare, j, j+1)
+			}
+		}
+	}
+	return calls, answers
+}
+
+// checkExpectations holds the prior turn's results to what its script expects.
+func (v *visit) checkExpectations() {
+	prior := v.Case.Prior
+	if prior == nil || prior.Failed || v.Failed() {
+		return
+	}
+	var scripted []*scenarios.Call
+	expects := false
+	for _, part := range cueOf(prior.Entry).content {
+		if part.Call != nil {
+			scripted, expects = append(scripted, part.Call), expects || part.Call.Expect != scenarios.Expect{}
+		}
+	}
+	if !expects {
+		return
+	}
+	calls, answers := answersTo(prior.Turn.Parts, prior.Results)
+	// A turn played one call at a time ends at its position, or at the cue's end.
+	if prior.Position > 0 {
+		scripted = scripted[:prior.Position]
+	}
+	scripted = scripted[max(0, len(scripted)-len(calls)):]
+	for i := range min(len(calls), len(scripted)) {
+		if answers[i] != nil {
+			v.checkExpectation(calls[i], answers[i], scripted[i].Expect)
+		}
+	}
+}
+
+// failureWords are those by which a result without an error flag shows a failure.
+var failureWords = []string{
+	"error", "fail", "invalid", "unknown", "not ", "no such", "cannot", "unable", "exception", "denied", "missing", "unexpected", "cancel",
+}
+
+func (v *visit) checkExpectation(call, result *wire.Part, expect scenarios.Expect) {
+	content := result.Content()
+	saysFailure := slices.ContainsFunc(failureWords, func(word string) bool { return strings.Contains(strings.ToLower(content), word) })
+	class, problem := wire.Broken, ""
+	switch flagged := v.Profile.Traits.ErrorFlag; {
+	case !strings.Contains(content, expect.Contains):
+		problem = "should contain " + rules.Excerpt(expect.Contains)
+	case expect.Outcome == scenarios.Success && result.IsError:
+		problem = "should be a success, but is marked as an error"
+	case expect.Outcome != scenarios.Failure || result.IsError || saysFailure && !flagged:
+		return
+	case saysFailure:
+		class, problem = wire.Advice, "reports its failure in words only, without the API's error flag"
+	case flagged:
+		problem = "should be marked as an error"
+	default:
+		class, problem = wire.Advice, "should report a failure, and does not seem to"
+	}
+	finding := rules.WrongResult.Finding(0, "a result for turn %d %s\n  call    %s\n  result  %s",
+		v.Case.Prior.Step, problem, rules.CallLine(call), rules.Excerpt(content))
+	finding.Class, finding.Path = class, v.Request.Path(result.At)
+	v.report(finding)
+}

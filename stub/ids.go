@@ -1,0 +1,98 @@
+package stub
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// noID stands in for the id of a call that must have none, until ids are given.
+const noID = "\x00"
+
+// A mint makes ids and signatures from a seed. The seed covers the
+// conversation so far and the turn's content, so the same request always gets
+// the same reply, and different conversations get different ids.
+type mint uint64
+
+func (m *mint) next() uint64 {
+	*m += 0x9e3779b97f4a7c15
+	return ledger.Mix(uint64(*m), uint64(*m)>>29)
+}
+
+const (
+	alphanumeric = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	hexadecimal  = "0123456789abcdef"
+)
+
+func (m *mint) id(prefix string, length int, alphabet string) string {
+	id := append(make([]byte, 0, 64), prefix...)
+	var bits uint64
+	for i := range length {
+		if i%8 == 0 {
+			bits = m.next()
+		}
+		id = append(id, alphabet[int(bits&0xff)*len(alphabet)>>8])
+		bits >>= 8
+	}
+	return string(id)
+}
+
+// signature returns base64 that always has a plus, a slash and padding, the
+// characters that careless handling changes.
+func (m *mint) signature() string {
+	raw := append(make([]byte, 0, 64), 0x12, 0xef, 0xbf)
+	for range 5 {
+		raw = binary.LittleEndian.AppendUint64(raw, m.next())
+	}
+	return base64.StdEncoding.EncodeToString(raw)
+}
+
+// identify gives a turn its ids and signatures.
+func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) {
+	seed := ledger.Mix(ledger.Mix(ledger.MixText(context, c.name()), uint64(c.number)), uint64(position))
+	for i := range turn.Parts {
+		if part := &turn.Parts[i]; part.Kind == wire.KindCall {
+			seed = ledger.MixText(ledger.MixText(seed, part.Name), part.Text.Source())
+		}
+	}
+	if len(turn.Parts) > 0 {
+		seed = ledger.MixText(ledger.Mix(seed, uint64(len(turn.Parts))), turn.Parts[len(turn.Parts)-1].Text.Source())
+	}
+	m := mint(seed)
+	traits, form, thinking := v.Profile.Traits, v.Profile.CallIDs(), v.Profile.Thinking(v.Request)
+	items := mint(ledger.Mix(seed, 1))
+	turn.ID = items.id(traits.ReplyPrefix, 24, alphanumeric)
+	var search string
+	for i := range turn.Parts {
+		part := &turn.Parts[i]
+		switch part.Kind {
+		case wire.KindCall:
+			if part.ID == noID {
+				part.ID = ""
+			} else if part.ID == "" {
+				part.ID = m.id(form.Prefix, form.Length, alphanumeric)
+			}
+			if thinking.OnCall {
+				part.Signature, thinking.OnCall = items.signature(), false
+			}
+		case wire.KindReasoning:
+			if thinking.Signed {
+				part.Signature = items.signature()
+			}
+		case wire.KindServerCall:
+			search = items.id("srvtoolu_", 24, alphanumeric)
+			part.ID = search
+		case wire.KindServerResult:
+			part.ID = search
+		}
+		if prefix := traits.ItemPrefixes[part.Kind]; prefix != "" {
+			detail := part.More()
+			detail.ItemID = items.id(prefix, 48, hexadecimal)
+			if part.Detail = &detail; part.Kind == wire.KindServerCall {
+				part.ID = detail.ItemID
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package stub
+
+import (
+	"slices"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// An Exchange is one request, its reply and its findings. Treat it as read-only.
+type Exchange struct {
+	// Index counts from 0 over all of a stub's requests, or a file's interactions.
+	Index int
+	// Line is where a recorded exchange begins in its file.
+	Line int
+	// Conversation and Step count from 1. Conversation is 0 for a request that
+	// belongs to none.
+	Conversation, Step int
+	// Script names the scenario or cassette that the reply came from.
+	Script string
+	// Aside is set for a request that had no part in any script, such as one
+	// for a title.
+	Aside bool
+
+	// Method and Path say what was asked for. The query is left out, since it
+	// may hold a key.
+	Method, Path string
+	Provider     wire.Provider
+	// Request is nil for another endpoint than generation, or an unreadable body.
+	Request *wire.Request
+	// Prior is the earlier turn that the request goes on from, or nil.
+	Prior *wire.Turn
+
+	Status int
+	// Turn is nil unless the reply is a model's turn, and Error nil unless it is a failure.
+	Turn  *wire.Turn
+	Error *wire.Error
+	// Reply is the reply's body.
+	Reply []byte
+
+	Findings []wire.Finding
+}
+
+// Failed reports whether any of the exchange's findings fails.
+func (e *Exchange) Failed() bool { return anyFails(e.Findings) }
+
+func anyFails(findings []wire.Finding) bool {
+	return slices.ContainsFunc(findings, func(f wire.Finding) bool { return f.Fails })
+}
+
+// A Transcript is a run's exchanges, in the order in which they were answered.
+type Transcript []Exchange
+
+// Transcript returns the exchanges so far, as far back as [Config.Memory] allows.
+func (s *Stub) Transcript() Transcript {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	exchanges := make(Transcript, len(s.transcript.exchanges))
+	for i, exchange := range s.transcript.exchanges {
+		exchanges[i] = *exchange
+	}
+	return exchanges
+}
+
+// transcript keeps the latest exchanges.
+type transcript struct {
+	exchanges       []*Exchange
+	count           int
+	bytes, maxBytes int
+}
+
+func (t *transcript) add(exchange *Exchange) {
+	exchange.Index = t.count
+	t.count++
+	t.exchanges = append(t.exchanges, exchange)
+	for t.bytes += sizeOf(exchange); t.bytes > t.maxBytes && len(t.exchanges) > 1; {
+		t.bytes -= sizeOf(t.exchanges[0])
+		t.exchanges[0] = nil
+		t.exchanges = t.exchanges[1:]
+	}
+}
+
+// sizeOf estimates the memory that an exchange holds.
+func sizeOf(exchange *Exchange) int {
+	size := 1024 + len(exchange.Path) + len(exchange.Reply) + 1024*len(exchange.Findings)
+	if req := exchange.Request; req != nil {
+		size += len(req.Body) + 192*(len(req.Messages)+len(req.Tools))
+	}
+	return size
+}

@@ -1,0 +1,278 @@
+package stub
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// An Outcome sums up a run.
+type Outcome string
+
+// The outcomes. Skip means that no scenario applied to the loop.
+const (
+	Pass Outcome = "pass"
+	Fail Outcome = "fail"
+	Skip Outcome = "skip"
+)
+
+// A Verdict is the judgement of a whole run.
+type Verdict struct {
+	Outcome Outcome `json:"outcome"`
+	// Reason says why a run was skipped.
+	Reason string `json:"reason,omitempty"`
+	// Requests counts all that the stub received.
+	Requests int `json:"requests"`
+	// Findings holds each distinct finding once. Omitted counts those left out
+	// because their rule already had many.
+	Findings []wire.Finding `json:"findings"`
+	Omitted  int            `json:"omitted,omitempty"`
+}
+
+// String renders the findings, or the reason for a skip.
+func (v Verdict) String() string {
+	texts := make([]string, len(v.Findings))
+	for i, finding := range v.Findings {
+		texts[i] = finding.String()
+	}
+	if v.Omitted > 0 {
+		texts = append(texts, fmt.Sprintf("and %d more of these kinds", v.Omitted))
+	}
+	if v.Outcome == Skip {
+		texts = append(texts, "skipped: "+wire.Printable(v.Reason))
+	}
+	return cmp.Or(strings.Join(texts, "\n\n"), string(v.Outcome))
+}
+
+// maxPerKind bounds the findings kept of one rule and class.
+const maxPerKind = 25
+
+// findings keeps distinct findings in bounded memory, and never loses the
+// first of a kind, so that a failure cannot be forgotten.
+type findings struct {
+	list    []wire.Finding
+	omitted int
+}
+
+func (f *findings) add(finding wire.Finding) {
+	kind := 0
+	for _, known := range f.list {
+		if known.Rule == finding.Rule && known.Class == finding.Class && known.Fails == finding.Fails {
+			if known.Step == finding.Step && known.Path == finding.Path && known.Message == finding.Message {
+				return
+			}
+			kind++
+		}
+	}
+	if kind == maxPerKind {
+		f.omitted++
+		return
+	}
+	f.list = append(f.list, finding)
+}
+
+// progress is what a run's verdict is made from. The stub's lock guards it.
+type progress struct {
+	findings
+	generations int
+	// derailed is set by a failure that no conversation can be blamed for, and
+	// that explains why others did not go on.
+	derailed bool
+	// offered names the tools of the latest request that suited no script.
+	offered string
+
+	evictions int
+	// lapsed holds the contexts of forgotten turns that were never answered.
+	lapsed        map[uint64]struct{}
+	lapsedForGood int
+}
+
+func (p *progress) note(exchange *Exchange) {
+	for _, finding := range exchange.Findings {
+		p.add(finding)
+	}
+	p.derailed = p.derailed || exchange.Failed() && exchange.Turn == nil && exchange.Prior == nil
+	if exchange.Request != nil {
+		p.generations++
+	}
+	if exchange.Aside && (p.offered == "" || len(exchange.Request.Tools) > 0 && p.generations <= 64) {
+		p.offered = toolNames(exchange.Request)
+	}
+}
+
+// Verdict judges the run so far, as if the loop had ended.
+func (s *Stub) Verdict() Verdict { return s.judge(nil) }
+
+// Finish is [Stub.Verdict] for a loop that is known to have returned loopErr,
+// which tells giving up from silently doing nothing.
+func (s *Stub) Finish(loopErr error) Verdict { return s.judge(&loopErr) }
+
+func (s *Stub) judge(returned *error) Verdict {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	j := judgement{Stub: s, returned: returned}
+	j.findings = findings{slices.Clone(s.progress.list), s.progress.omitted}
+	verdict := Verdict{Outcome: Pass, Requests: s.transcript.count}
+	if verdict.Reason = s.skipReason(); verdict.Reason != "" {
+		verdict.Outcome = Skip
+	} else {
+		j.judgeEnding()
+	}
+	return j.conclude(verdict)
+}
+
+// conclude puts the findings in a verdict, which fails if any of them does.
+func (f *findings) conclude(verdict Verdict) Verdict {
+	verdict.Findings, verdict.Omitted = append([]wire.Finding{}, f.list...), f.omitted
+	if anyFails(verdict.Findings) {
+		verdict.Outcome, verdict.Reason = Fail, ""
+	}
+	return verdict
+}
+
+func (s *Stub) skipReason() (reason string) {
+	for _, script := range s.scripts {
+		if script.started {
+			return ""
+		}
+		reason = cmp.Or(reason, script.skipped)
+	}
+	if slices.ContainsFunc(s.tapes.takes, func(t *take) bool { return t.plays > 0 }) {
+		return ""
+	}
+	return reason
+}
+
+// A judgement adds what only the end of a run can show.
+type judgement struct {
+	*Stub
+	findings
+	// returned points at the loop's error, if it is known.
+	returned *error
+	// excused is set when the loop had a reason to end in an error.
+	excused bool
+}
+
+func (j *judgement) report(finding wire.Finding) {
+	for _, kept := range j.policy.Append(nil, finding) {
+		j.add(kept)
+	}
+}
+
+// loopError is the loop's error as the last line of a message, or "".
+func (j *judgement) loopError() string {
+	if j.returned == nil || *j.returned == nil {
+		return ""
+	}
+	text := strings.TrimSpace((*j.returned).Error())
+	const most = 600
+	if len(text) > most {
+		text = strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return "\nthe loop ended with: " + text
+}
+
+func (j *judgement) judgeEnding() {
+	p := &j.progress
+	if j.transcript.count == 0 || p.generations == 0 && len(j.tapes.others) == 0 && !p.derailed {
+		j.report(rules.NoRequest.Finding(0, "no request for a model's turn reached the stub%s", j.loopError()))
+		return
+	}
+	if p.derailed {
+		return
+	}
+	for _, entry := range j.ledger.Entries() {
+		if entry.Continued == 0 {
+			j.judgeLastTurn(entry)
+		}
+	}
+	if lapsed := len(p.lapsed) + p.lapsedForGood; lapsed > 0 {
+		j.report(rules.Stalled.Finding(0, "%s made calls long ago, and no request followed", rules.Count(lapsed, "turn")))
+	}
+	if !j.config.Optional && !anyFails(j.list) {
+		j.judgeUnplayed()
+	}
+	if j.loopError() != "" && !j.excused && !anyFails(j.list) {
+		j.report(rules.LoopFailed.Finding(0, "every request was sound%s", j.loopError()))
+	}
+}
+
+// judgeLastTurn judges a turn from which no request went on.
+func (j *judgement) judgeLastTurn(entry *ledger.Entry) {
+	c := cueOf(entry)
+	if entry.Failed && j.retried(entry) {
+		return
+	}
+	calls := entry.Turn.Count(wire.KindCall)
+	mayStop := entry.Failed || c.turn.MayStop || c.turn.MayAbandon
+	finish := entry.Turn.Finish
+	j.excused = j.excused || mayStop || !entry.Awaits && (calls > 0 || finish != wire.FinishStop || len(entry.Turn.Parts) == 0)
+	switch {
+	case mayStop:
+		if j.returned != nil && *j.returned == nil && c.take == nil && !c.turn.MayAbandon {
+			j.report(rules.SilentFailure.Finding(entry.Step+1, "turn %d %s; the loop stopped there and reported no error", entry.Step, trouble(c, entry)))
+		}
+	case !entry.Awaits:
+	case entry.Served > 1 && calls > 0:
+		j.report(rules.RepeatedRequest.Finding(entry.Step+1, "step %d was sent %d times, and its calls were never answered%s", entry.Step, entry.Served, j.loopError()))
+	case calls > 0:
+		var lines strings.Builder
+		for i := range entry.Turn.Parts {
+			if part := &entry.Turn.Parts[i]; part.Kind == wire.KindCall && i < 12 {
+				lines.WriteString("\n  waiting  " + rules.CallLine(part))
+			}
+		}
+		j.report(rules.Stalled.Finding(entry.Step+1, "turn %d made %s, and no request followed%s%s", entry.Step, rules.Count(calls, "call"), &lines, j.loopError()))
+	case finish == wire.FinishPause:
+		paused := rules.Stalled.Finding(entry.Step+1, "turn %d paused, and no request followed%s", entry.Step, j.loopError())
+		paused.Fix = "send a paused turn back as it is, so that the provider can go on"
+		j.report(paused)
+	case c.take == nil && !j.config.Optional:
+		j.report(rules.NotPlayed.Finding(entry.Step+1, "scenario %s goes on after turn %d, but the conversation did not%s", c.name(), entry.Step, j.loopError()))
+	}
+}
+
+// retried reports whether a request that failed was answered again.
+func (j *judgement) retried(failed *ledger.Entry) bool {
+	for latest := range j.ledger.At(failed.Asked.Context) {
+		return latest != failed
+	}
+	return false
+}
+
+func trouble(c *cue, entry *ledger.Entry) string {
+	switch {
+	case c.turn.Break != "":
+		return "broke off in mid-stream"
+	case entry.Turn.Error != nil:
+		return fmt.Sprintf("failed with status %d", entry.Turn.Error.Status)
+	case entry.Turn.Finish == wire.FinishLength:
+		return "was cut short by the token limit"
+	}
+	return "made a call that could not succeed"
+}
+
+func (j *judgement) judgeUnplayed() {
+	for _, script := range j.scripts {
+		switch {
+		case script.started || script.skipped != "":
+		case script.NeedsTools() && len(script.Tools) == 0:
+			missing := rules.ScriptMismatch.Finding(0, "scenario %s calls only tools that are named for it, and none is\n  declared  %s", script.Name, cmp.Or(j.progress.offered, "no tools"))
+			missing.Fix, missing.Cause = "name the tools that are safe to run, with Scenario.For or --tool", ""
+			j.report(missing)
+		case script.callsTools() && j.progress.offered != "" && script.When.Opening+script.When.System+script.When.Model == "":
+			j.report(rules.ScriptMismatch.Finding(1, "scenario %s calls %s, but no request offered that to the model\n  declared  %s",
+				script.Name, strings.Join(script.named, " or "), j.progress.offered))
+		default:
+			j.report(rules.NotPlayed.Finding(0, "no conversation suited scenario %s%s", script.Name, j.loopError()))
+		}
+	}
+	if !anyFails(j.list) {
+		j.judgeUnplayedTakes()
+	}
+}
