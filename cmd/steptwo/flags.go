@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// ruleFlags say by which rules requests are judged.
+type ruleFlags struct {
+	provider string
+	allow    []string
+	strict   bool
+}
+
+func (f *ruleFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.provider, "provider", "", "judge as this `PROVIDER` would (default: the URL's host, else the API's owner)")
+	flags.StringSliceVar(&f.allow, "allow", nil, "do not check this `RULE` (repeatable)")
+	flags.BoolVar(&f.strict, "strict", false, "make advice fail")
+}
+
+// rules returns what the flags say, or an error if a name is unknown.
+func (f *ruleFlags) rules() (stub.Rules, error) {
+	by := stub.Rules{Allow: f.allow, Strict: f.strict}
+	_, err := rules.NewPolicy(f.allow, f.strict)
+	if err == nil && f.provider != "" {
+		by.Provider, err = wire.ParseProvider(f.provider)
+	}
+	return by, err
+}
+
+// A shard is one of count equal parts of the work. The zero value is all of it.
+type shard struct{ number, count int }
+
+func (s *shard) add(cmd *cobra.Command) {
+	cmd.Flags().Var(s, "shard", "do only part I of N, for a CI matrix")
+}
+
+func (s *shard) Type() string { return "I/N" }
+
+func (s *shard) String() string {
+	if s.count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.number, s.count)
+}
+
+func (s *shard) Set(text string) error {
+	before, after, _ := strings.Cut(text, "/")
+	number, _ := strconv.Atoi(before)
+	count, _ := strconv.Atoi(after)
+	if number < 1 || number > count {
+		return fmt.Errorf("want I/N with I from 1 to N, such as 2/4")
+	}
+	*s = shard{number, count}
+	return nil
+}
+
+// share returns the items that fall to a shard.
+func share[T any](s shard, items []T) []T {
+	if s.count == 0 {
+		return items
+	}
+	var own []T
+	for i, item := range items {
+		if i%s.count == s.number-1 {
+			own = append(own, item)
+		}
+	}
+	return own
+}

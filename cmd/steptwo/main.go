@@ -1,0 +1,87 @@
+// Steptwo tests LLM agent loops: it plays a model's turn to a loop in any
+// language, and judges the request that comes back. Run "steptwo help".
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// The exit statuses.
+const (
+	exitPassed = 0
+	exitFailed = 1 // failing findings
+	exitUnable = 2 // could not do the job
+)
+
+// A command returns one of these when it has already said what is wrong. Any
+// other error is printed, and means exitUnable.
+var (
+	errFailed = errors.New("failing findings")
+	errUnable = errors.New("could not do the job")
+)
+
+// subcommands are built on demand, so that each root has its own flags.
+var subcommands []func() *cobra.Command
+
+// register adds a subcommand. Each file calls it from init.
+func register(build func() *cobra.Command) { subcommands = append(subcommands, build) }
+
+func main() { os.Exit(execute(newRoot())) }
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "steptwo",
+		Short: "Test LLM agent loops without a model",
+		Long: `steptwo plays a model's turn to your agent loop and judges the request that comes back:
+would the real provider accept it, and did the loop carry the turn forward whole?
+
+Exit status: 0 passed, 1 failing findings, 2 could not do the job.`,
+		Example: `  steptwo run --tool get_weather -- python agent.py
+  steptwo check testdata/`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, build := range subcommands {
+		root.AddCommand(build())
+	}
+	return root
+}
+
+// execute runs the command line and returns its exit status.
+func execute(root *cobra.Command) int {
+	err := root.Execute()
+	switch {
+	case err == nil:
+		return exitPassed
+	case errors.Is(err, errFailed):
+		return exitFailed
+	case !errors.Is(err, errUnable):
+		complain(root, err)
+	}
+	return exitUnable
+}
+
+// complain prints an error on stderr, on one line and safe for a terminal.
+func complain(cmd *cobra.Command, err error) {
+	oneLine := strings.NewReplacer("\n\n", ". ", "\n\t", " ", "\n", "; ").Replace(strings.TrimSpace(err.Error()))
+	fmt.Fprintln(cmd.ErrOrStderr(), "steptwo:", wire.Printable(oneLine))
+}
+
+// interruptible returns a context that ends on Ctrl-C, SIGTERM or SIGHUP.
+// Commands that have nothing to clean up leave these signals alone.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
