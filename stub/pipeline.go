@@ -33,6 +33,9 @@ func newVisit(method string, u *url.URL, provider wire.Provider, policy rules.Po
 	if method == http.MethodPost {
 		v.codec, v.route = all.Match(u)
 	}
+	if v.codec != nil {
+		v.API = v.codec.Traits().API
+	}
 	if v.Provider = provider; v.codec != nil && provider == "" {
 		v.Provider = rules.ProviderAt(u, v.route, v.codec.Traits())
 	}
@@ -40,13 +43,13 @@ func newVisit(method string, u *url.URL, provider wire.Provider, policy rules.Po
 }
 
 // decode reads the request, and reports whether it could.
-func (v *visit) decode(body []byte) bool {
+func (v *visit) decode(body []byte, read func(*wire.Request) *ledger.History) bool {
 	req, err := api.DecodeRequest(v.codec, v.route, body)
 	if err != nil {
 		v.malformed(http.StatusBadRequest, err)
 		return false
 	}
-	v.Request, v.History = req, ledger.Read(req)
+	v.Request, v.History = req, read(req)
 	v.Profile = rules.ProfileOf(v.Provider, v.codec.Traits(), req.Model)
 	return true
 }
@@ -56,6 +59,7 @@ func (v *visit) place() {
 	v.Exchange.Step = v.Case.Step()
 	if prior := v.Case.Prior; prior != nil {
 		v.Exchange.Prior, v.Conversation = prior.Turn, prior.Conversation
+		v.results = prior.Results
 	}
 }
 
@@ -110,7 +114,7 @@ func (s *Stub) answer(ctx context.Context, method string, u *url.URL, body []byt
 		v.malformed(statusOf(bodyErr), bodyErr)
 	case v.codec == nil:
 		resp = s.answerOther(v, body)
-	case v.decode(body):
+	case v.decode(body, ledger.Read):
 		s.locate(v)
 		v.place()
 		v.check()

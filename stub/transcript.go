@@ -3,6 +3,7 @@ package stub
 import (
 	"slices"
 
+	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -25,6 +26,8 @@ type Exchange struct {
 	// may hold a key.
 	Method, Path string
 	Provider     wire.Provider
+	// API is empty for another endpoint than generation.
+	API wire.API
 	// Request is nil for another endpoint than generation, or an unreadable body.
 	Request *wire.Request
 	// Prior is the earlier turn that the request goes on from, or nil.
@@ -37,7 +40,17 @@ type Exchange struct {
 	// Reply is the reply's body.
 	Reply []byte
 
+	// Broken is set when the stub failed this reply on purpose, so that Turn,
+	// if there is one, did not arrive whole.
+	Broken bool
+	// Probes holds what the script asks of a probe tool, by the index of the
+	// call among Turn's. It is nil for most turns.
+	Probes map[int]scenarios.Probe
+
 	Findings []wire.Finding
+
+	// results are those that the request gives for Prior.
+	results []*wire.Part
 }
 
 // Failed reports whether any of the exchange's findings fails.
