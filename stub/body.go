@@ -10,6 +10,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -39,7 +40,7 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 	for _, candidate := range candidates {
 		v := &visit{url: &url.URL{}, codec: all.For(candidate)}
 		v.Policy, v.Provider = policy, cmp.Or(provider, v.codec.Traits().Owner)
-		if v.decode(body) {
+		if v.decode(body, ledger.Read) {
 			v.place()
 			v.check()
 		}

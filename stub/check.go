@@ -81,7 +81,7 @@ func (c *Checker) visit(recorded *cassettes.Interaction, source any) *visit {
 	if v.codec == nil {
 		return v
 	}
-	if len(recorded.Request.Body) > 0 && v.decode(recorded.Request.Body) {
+	if len(recorded.Request.Body) > 0 && v.decode(recorded.Request.Body, ledger.ReadRecorded) {
 		v.Case.Prior = c.ledger.Locate(v.History)
 		if v.place(); !c.groupOnly {
 			v.check()
@@ -94,25 +94,24 @@ func (c *Checker) visit(recorded *cassettes.Interaction, source any) *visit {
 	return v
 }
 
+// readReply goes by the body, so that no finding depends on the status.
 func (v *visit) readReply(recorded *cassettes.Response) {
 	v.Error = nil
-	if recorded.Status >= http.StatusBadRequest {
+	turn, err := api.DecodeReply(v.codec, recorded.Body)
+	spoke := len(turn.Parts) > 0 || turn.Finish != ""
+	switch {
+	case recorded.Status >= http.StatusBadRequest && (err != nil || !spoke):
 		v.Error = api.DecodeError(recorded.Status, recorded.Body)
-		for i := range v.Findings {
-			if v.Findings[i].Class == wire.Refused && recorded.Status < http.StatusInternalServerError {
-				v.Findings[i].Fails = false
-			}
+	case err == nil || recorded.Broken && recorded.Status != 0:
+		v.Turn = turn
+	case recorded.Status/100 == 2 && !api.IsError(recorded.Body):
+		v.report(rules.UnreadableReply.Finding(0, "the recorded reply cannot be read: %v", err))
+	}
+	for i := range v.Findings {
+		if v.Findings[i].Class == wire.Refused && recorded.Status/100 == 4 {
+			v.Findings[i].Fails = false
 		}
 	}
-	if recorded.Status/100 != 2 {
-		return
-	}
-	turn, err := api.DecodeReply(v.codec, recorded.Body)
-	if err != nil && !recorded.Broken {
-		v.report(rules.UnreadableReply.Finding(0, "the recorded reply cannot be read: %v", err))
-		return
-	}
-	v.Turn = turn
 }
 
 // file notes the recorded turn, or the failure in its place.

@@ -103,8 +103,10 @@ func (v *visit) entry(turn *wire.Turn) *ledger.Entry {
 
 // answer takes a live request through the pipeline. bodyErr is why its body
 // could not be read.
-func (s *Stub) answer(ctx context.Context, method string, u *url.URL, body []byte, bodyErr error) *response {
-	v := newVisit(method, u, s.provider, s.policy)
+func (s *Stub) answer(r *http.Request, body []byte, bodyErr error) *response {
+	s.playing.RLock()
+	defer s.playing.RUnlock()
+	v := newVisit(r.Method, r.URL, s.provider, s.policy)
 	if v.codec != nil && s.provider == "" {
 		v.Provider = s.tapes.providerFor(v)
 	}
@@ -113,12 +115,12 @@ func (s *Stub) answer(ctx context.Context, method string, u *url.URL, body []byt
 	case bodyErr != nil:
 		v.malformed(statusOf(bodyErr), bodyErr)
 	case v.codec == nil:
-		resp = s.answerOther(v, body)
+		resp = s.answerOther(v, r.Header, body)
 	case v.decode(body, ledger.Read):
 		s.locate(v)
 		v.place()
 		v.check()
-		resp = s.play(ctx, v)
+		resp = s.play(r.Context(), v)
 	}
 	if v.Error != nil && resp == nil {
 		resp = v.errorResponse()
@@ -166,6 +168,9 @@ func (s *Stub) play(ctx context.Context, v *visit) *response {
 	}
 	played := s.perform(v, choice)
 	v.Script = choice.cue.name()
+	if fault := s.drawFault(v, choice.cue); fault != "" {
+		return s.inflict(v, fault, played)
+	}
 
 	s.mu.Lock()
 	entry := s.ledger.Issue(played.entry)

@@ -39,7 +39,7 @@ func (s *Stub) recall(v *visit) bool {
 	// The rebuilding is done as for the earlier request, with findings discarded.
 	earlier := *v
 	history := *v.History
-	history.Outline = ledger.Outline{Context: context, Model: history.Model}
+	history.Outline = ledger.Outline{API: history.API, Context: context, Model: history.Model}
 	earlier.History, earlier.Exchange.Step = &history, v.History.Rounds
 	var found *ledger.Entry
 	try := func(c *cue) bool {
@@ -57,14 +57,14 @@ func (s *Stub) recall(v *visit) bool {
 			}
 		}
 	}
-	suited := slices.Clone(s.scripts)
+	suited := slices.Concat(s.scripts, s.retiredScripts)
 	slices.SortStableFunc(suited, func(a, b *script) int { return b.fit(v.Request) - a.fit(v.Request) })
 	for _, script := range suited {
 		if script.started && found == nil {
 			script.cues(try)
 		}
 	}
-	for _, t := range s.tapes.takes {
+	for _, t := range slices.Concat(s.tapes.takes, s.retiredTakes) {
 		if t.plays > 0 && found == nil {
 			try(t.cue)
 		}

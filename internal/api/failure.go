@@ -46,3 +46,14 @@ func DecodeError(status int, body []byte) *wire.Error {
 	defer doc.Release()
 	return ReadError(status, doc.Root())
 }
+
+// IsError reports whether a body is an error in some provider's envelope.
+func IsError(body []byte) bool {
+	doc, err := jsontree.Parse(body)
+	if err != nil {
+		return false
+	}
+	defer doc.Release()
+	root := doc.Root()
+	return root.Get("error").Given() || root.First().Get("error").Given() || root.Get("detail").Given() || root.Get("message").Kind() == jsontree.String
+}

@@ -17,11 +17,14 @@ type History struct {
 	// pauses holds the context between each two user texts, where a turn
 	// would stand if the loop had left it out.
 	pauses []uint64
+	// spelling gives the form in which texts are hashed.
+	spelling func(wire.Text) string
 }
 
 // An Outline is what must be remembered of a request to judge the next one.
 // It shares no memory with the request.
 type Outline struct {
+	API wire.API
 	// Context identifies the point that a conversation has reached. It covers
 	// the user's words and the number of rounds, and nothing that a loop may
 	// rewrite between steps: system text, tools, results or the echoed turns.
@@ -56,9 +59,17 @@ func Mix(hash, value uint64) uint64 {
 // MixText folds a string into a hash.
 func MixText(hash uint64, text string) uint64 { return Mix(hash, xxhash.Sum64String(text)) }
 
-// Read divides a request into rounds.
-func Read(req *wire.Request) *History {
-	h := &History{Request: req, rounds: make([]round, 0, len(req.Messages)/2)}
+// Read divides a live request into rounds. A client escapes a text the same way
+// each time, so texts are hashed as they were sent.
+func Read(req *wire.Request) *History { return read(req, wire.Text.Source) }
+
+// ReadRecorded is Read for a recording, whose requests may each have been
+// saved or edited by something that escapes text in its own way.
+func ReadRecorded(req *wire.Request) *History { return read(req, wire.Text.String) }
+
+func read(req *wire.Request, spelling func(wire.Text) string) *History {
+	h := &History{Request: req, rounds: make([]round, 0, len(req.Messages)/2), spelling: spelling}
+	h.API = req.API
 	h.Context = MixText(MixText(0, string(req.API)), req.PreviousID)
 	h.readSystem(req.System)
 	h.Instructed, h.Model = h.System != 0, MixText(0, req.Model)
@@ -113,9 +124,10 @@ func (h *History) readAnswer(index int, previous wire.Role) wire.Role {
 			if previous == wire.RoleUser || previous == wire.RoleTool {
 				h.pauses = append(h.pauses, h.Context)
 			}
-			h.Latest = MixText(0, part.Text.Source())
+			text := h.spelling(part.Text)
+			h.Latest = MixText(0, text)
 			h.Context = Mix(h.Context, h.Latest)
-			h.UserBytes += len(part.Text.Source())
+			h.UserBytes += len(text)
 			if h.UserTexts++; h.UserTexts == 1 {
 				h.Opening = h.Latest
 			}
@@ -131,7 +143,7 @@ func (h *History) readAnswer(index int, previous wire.Role) wire.Role {
 func (h *History) readSystem(parts []wire.Part) {
 	for i := range parts {
 		if !parts[i].Text.Empty() {
-			h.System = MixText(h.System, parts[i].Text.Source())
+			h.System = MixText(h.System, h.spelling(parts[i].Text))
 		}
 	}
 }

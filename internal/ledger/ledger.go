@@ -138,6 +138,9 @@ func (l *Ledger) At(context uint64) iter.Seq[*Entry] {
 // Entries returns the turns that are remembered, oldest first.
 func (l *Ledger) Entries() []*Entry { return l.entries }
 
+// Bytes estimates the memory that the ledger holds.
+func (l *Ledger) Bytes() int { return l.bytes }
+
 func (l *Ledger) evictOldest() {
 	entry := l.entries[0]
 	l.entries[0] = nil

@@ -59,9 +59,13 @@ func (l *Ledger) locateEcho(h *History) *Match {
 		if entry == nil || previous != nil && entry.Step <= previous.Step {
 			continue
 		}
+		first, last := h.span(entry.Turn, i, echo)
+		if first != last {
+			echo, results = h.partsOf(round{first: h.rounds[first].first, end: h.rounds[last].end}, echo[:0], results[:0])
+		}
 		return &Match{
-			Entry: entry, Echo: echo, Results: results, At: h.Request.Messages[r.first].At,
-			RoundsBefore: max(0, i-(len(h.rounds)-h.Rounds)), Latest: latest,
+			Entry: entry, Echo: echo, Results: results, At: h.Request.Messages[h.rounds[first].first].At,
+			RoundsBefore: max(0, first-(len(h.rounds)-h.Rounds)), Latest: last == len(h.rounds)-1,
 		}
 	}
 	if previous == nil {
@@ -70,13 +74,54 @@ func (l *Ledger) locateEcho(h *History) *Match {
 	return &Match{Entry: previous, Results: results, Latest: len(h.rounds) <= 1, Inherited: true}
 }
 
+// span returns the rounds that repeat a turn, around one that does. Some loops
+// write each call with its result as a round of its own.
+func (h *History) span(turn *wire.Turn, found int, echo []*wire.Part) (first, last int) {
+	missing := turn.Count(wire.KindCall) - countCalls(echo)
+	supplies := func(i int, byContent bool) bool {
+		if missing <= 0 || i < 0 || i >= len(h.rounds) {
+			return false
+		}
+		more, _ := h.partsOf(h.rounds[i], nil, nil)
+		for _, back := range more {
+			if back.Kind == wire.KindCall && slices.ContainsFunc(turn.Parts, func(said wire.Part) bool {
+				return said.Kind == wire.KindCall && (said.ID != "" && said.ID == back.ID || byContent && said.Name == back.Name)
+			}) {
+				missing -= countCalls(more)
+				return true
+			}
+		}
+		return false
+	}
+	first, last = found, found
+	for supplies(last+1, true) {
+		last++
+	}
+	// Without ids, the turn began where its context says, and is found there.
+	for supplies(first-1, false) {
+		first--
+	}
+	return first, last
+}
+
+func countCalls(parts []*wire.Part) (n int) {
+	for _, part := range parts {
+		if part.Kind == wire.KindCall {
+			n++
+		}
+	}
+	return n
+}
+
 // locateOmitted finds a turn that is missing between the user's texts.
 func (l *Ledger) locateOmitted(h *History) *Entry {
 	for i := len(h.pauses) - 1; i >= 0; i-- {
 		for entry := range l.At(h.pauses[i]) {
 			// A request without the tools is an aside, such as a title.
 			open := entry.Continued < entry.Served && (entry.Awaits || entry.Failed)
-			if open && entry.Asked.Rounds == h.Rounds && entry.Asked.ToolSet == h.ToolSet {
+			// Under other system text, it is another agent hearing what this one said.
+			sameAgent := entry.Asked.System == h.System || entry.Turn.Count(wire.KindCall) > 0
+			if open && sameAgent && entry.Asked.Rounds == h.Rounds && entry.Asked.ToolSet == h.ToolSet {
 				return entry
 			}
 		}
@@ -170,6 +215,9 @@ func resembles(issued []wire.Part, echo, results []*wire.Part) likeness {
 			if id != "" && id == idOf(back) && (part.Name == back.Name || part.Kind != back.Kind) {
 				return sameID
 			}
+			if part.Signature != "" && part.Signature == back.Signature {
+				grade = sameNames
+			}
 			if part.Kind == wire.KindCall && back.Kind == wire.KindCall && part.Name == back.Name {
 				grade = sameNames
 				repeated = repeated || i < maxCompared && SameArguments(part.Text.String(), back.Text.String())
@@ -215,7 +263,7 @@ func repeatsText(issued []wire.Part, echo []*wire.Part) bool {
 }
 
 // Narration returns a turn's text and its echo's, without white space, which
-// loops trim and join as they please.
+// loops trim and join as they please, or reasoning that an open model leaked.
 func Narration(issued []wire.Part, echo []*wire.Part) (said, repeated string) {
 	var a, b strings.Builder
 	write := func(to *strings.Builder, part *wire.Part) {
@@ -231,7 +279,11 @@ func Narration(issued []wire.Part, echo []*wire.Part) (said, repeated string) {
 	for _, part := range echo {
 		write(&b, part)
 	}
-	return a.String(), b.String()
+	said = a.String()
+	if _, answer, leaked := strings.Cut(said, "</think>"); leaked {
+		said = answer
+	}
+	return said, b.String()
 }
 
 // Said returns the parts that the echo should repeat: of several candidates,

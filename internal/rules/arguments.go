@@ -79,11 +79,14 @@ func (p *pass) argumentChange(e *echo, call echoedCall) (_ change, changed bool)
 	if said == back || ledger.SameArguments(said, back) {
 		return change{}, false
 	}
+	if ledger.SameArguments(said, "{}") {
+		said = "{}"
+	}
 	saidDoc, err := jsontree.ParseString(said)
 	if err != nil {
 		// What the model got wrong, the loop may repair or replace. A custom
 		// tool's input is free text, and was not wrong.
-		return altered, call.said.More().Type != "" || strings.TrimSpace(said) == ""
+		return altered, call.said.More().Type != ""
 	}
 	defer saidDoc.Release()
 	backDoc, err := jsontree.ParseString(back)

@@ -25,7 +25,8 @@ type echoedCall struct {
 
 // echoed returns the comparison, or nil if there is no turn to repeat.
 func (p *pass) echoed() *echo {
-	if p.echo != nil || p.Prior == nil || p.Prior.Inherited || p.Prior.Failed {
+	// A turn that is handed to another API cannot be repeated as it was.
+	if p.echo != nil || p.Prior == nil || p.Prior.Inherited || p.Prior.Failed || p.Prior.Asked.API != p.req.API {
 		return p.echo
 	}
 	e := &echo{said: p.Prior.Said()}

@@ -40,7 +40,7 @@ var (
 
 	thinkingRepeated = newFault(wire.Broken, "signed reasoning comes back twice")
 	thinkingEdited   = newFault(wire.Broken, "signed reasoning comes back with other text")
-	thinkingAlone    = newFault(wire.Broken, "a reasoning item comes back, by its id, without the item issued after it")
+	thinkingAlone    = newFault("", "a reasoning item comes back, by its id, without the item issued after it")
 	thinkingMoved    = newFault(wire.Broken, "reasoning comes back on the other side of a call")
 	textMoved        = newFault(wire.Advice, "text comes back on the other side of a call")
 

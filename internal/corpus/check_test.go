@@ -1,0 +1,100 @@
+package corpus
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+func countCalls(exchange stub.Exchange) int {
+	if exchange.Turn == nil {
+		return 0
+	}
+	return exchange.Turn.Count(wire.KindCall)
+}
+
+func refused(f wire.Finding) bool { return f.Class == wire.Refused }
+
+func TestCorpusAcceptedIsNeverRefused(t *testing.T) {
+	indexed, judged, agreeing := 0, 0, 0
+	tally := map[string]int{}
+	for _, rec := range traffic(t) {
+		for _, r := range rec.rows {
+			if r.accepted() {
+				indexed++
+			}
+		}
+		for _, exchange := range rec.exchanges {
+			r := rec.rows[exchange.Index]
+			if !r.accepted() {
+				continue
+			}
+			judged++
+			if countCalls(exchange) == r.number("calls") {
+				agreeing++
+			}
+			for _, finding := range exchange.Findings {
+				tally[finding.Rule+" ("+string(finding.Class)+")"]++
+				assert.False(t, refused(finding), "%s #%d\n%s", rec.name, exchange.Index, finding)
+			}
+		}
+	}
+	t.Logf("%d of %d accepted exchanges judged; calls agree on %d", judged, indexed, agreeing)
+	for _, kind := range slices.Sorted(maps.Keys(tally)) {
+		t.Logf("%5d %s", tally[kind], kind)
+	}
+	assert.Equal(t, indexed, judged)
+	assert.GreaterOrEqual(t, float64(agreeing), 0.998*float64(indexed))
+}
+
+// aboutTheLoop matches providers' complaints about order, tool definitions and
+// tool_choice. aboutTheModel matches those that depend on what was generated, or
+// on the media that one model can read.
+var (
+	aboutTheLoop  = regexp.MustCompile(`(?i)tool|function|\brole\b|prefill|following item|input_schema|Schemas? (is|contains) too`)
+	aboutTheModel = regexp.MustCompile(`(?i)tool call validation failed|did not call a tool|extraneous key`)
+)
+
+func TestCorpusRefusalsArePredicted(t *testing.T) {
+	predicted, unknown := 0, map[string]int{}
+	for _, rec := range traffic(t) {
+		for _, exchange := range rec.exchanges {
+			complaint := rec.rows[exchange.Index]["error"]
+			if exchange.Status/100 != 4 || !aboutTheLoop.MatchString(complaint) || aboutTheModel.MatchString(complaint) {
+				continue
+			}
+			if exchange.Provider == wire.ProviderGeneric {
+				unknown[rec.rows[exchange.Index]["host"]]++
+			} else if assert.True(t, slices.ContainsFunc(exchange.Findings, refused), "%s #%d: %s", rec.name, exchange.Index, complaint) {
+				predicted++
+			}
+		}
+	}
+	t.Logf("%d recorded refusals predicted; on hosts whose rules we do not have: %v", predicted, unknown)
+	assert.Positive(t, predicted)
+}
+
+func TestCorpusFormats(t *testing.T) {
+	dir := folder(t, "formats")
+	for _, r := range readIndex(t, dir) {
+		cassette, err := cassettes.Load(filepath.Join(dir, r["file"]))
+		require.NoError(t, err)
+		exchanges, err := stub.Check(cassette, stub.Rules{})
+		require.NoError(t, err)
+		calls := 0
+		for _, exchange := range exchanges {
+			calls += countCalls(exchange)
+			assert.False(t, exchange.Status == 200 && slices.ContainsFunc(exchange.Findings, refused), "%s: %v", r["file"], exchange.Findings)
+		}
+		assert.Equal(t, [2]int{r.number("exchanges"), r.number("calls")}, [2]int{len(exchanges), calls}, r["file"])
+	}
+}
