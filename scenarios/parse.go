@@ -182,6 +182,7 @@ func (r *reader) call(c *Call) setter {
 			{"invalid", r.flag(&c.Invalid)},
 			{"id", r.text(&c.ID)},
 			{"no_id", r.flag(&c.NoID)},
+			{"probe", choice(r, probes)(&c.Probe)},
 			{"expect", func(n *yaml.Node) {
 				r.mapping(n, "expect", fields{
 					{"contains", r.text(&c.Expect.Contains)},

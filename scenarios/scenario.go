@@ -146,6 +146,8 @@ type Call struct {
 	NoID bool
 	// Expect is what the call's result must be.
 	Expect Expect
+	// Probe tells a probe tool how to behave on this call.
+	Probe Probe
 }
 
 // Expect describes a call's result.

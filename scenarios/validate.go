@@ -119,7 +119,7 @@ func (t *Turn) validate() error {
 }
 
 func (c *Call) validate() error {
-	if err := errors.Join(oneOf("generate", c.Generate, generates), oneOf("outcome", c.Expect.Outcome, outcomes)); err != nil {
+	if err := errors.Join(oneOf("generate", c.Generate, generates), oneOf("outcome", c.Expect.Outcome, outcomes), oneOf("probe", c.Probe, probes)); err != nil {
 		return err
 	}
 	if c.Arguments != "" && c.Generate != "" {

@@ -1,6 +1,7 @@
 package stub
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -109,7 +110,7 @@ func (s *Stub) open(v *visit) choice {
 		ambiguous.Fix, ambiguous.Cause = "give each a `when` that tells their conversations apart", ""
 		return choice{obstacle: ambiguous}
 	}
-	if reason := best[0].inapplicable(v); reason != "" {
+	if reason := cmp.Or(best[0].inapplicable(v), s.unprobed(best[0], v.Request)); reason != "" {
 		s.mu.Lock()
 		best[0].skipped = reason
 		s.mu.Unlock()

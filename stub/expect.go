@@ -61,14 +61,9 @@ func (v *visit) checkExpectations() {
 	}
 }
 
-// failureWords are those by which a result without an error flag shows a failure.
-var failureWords = []string{
-	"error", "fail", "invalid", "unknown", "not ", "no such", "cannot", "unable", "exception", "denied", "missing", "unexpected", "cancel",
-}
-
 func (v *visit) checkExpectation(call, result *wire.Part, expect scenarios.Expect) {
 	content := result.Content()
-	saysFailure := slices.ContainsFunc(failureWords, func(word string) bool { return strings.Contains(strings.ToLower(content), word) })
+	saysFailure := rules.SaysFailure(content)
 	class, problem := wire.Broken, ""
 	switch flagged := v.Profile.Traits.ErrorFlag; {
 	case !strings.Contains(content, expect.Contains):

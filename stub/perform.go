@@ -161,6 +161,7 @@ func (v *visit) fill(entry *ledger.Entry, c *cue, calls []wire.Call, position in
 		if part.Call != nil {
 			if next < len(calls) && calls[next].Name != "" {
 				turn.Parts = append(turn.Parts, v.callPart(calls[next], part.Call))
+				v.noteProbe(turn, part.Call.Probe)
 			}
 			next++
 		} else if position == 0 {

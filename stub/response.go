@@ -42,6 +42,7 @@ var framePool = sync.Pool{New: func() any { return new(api.Frames) }}
 // encode writes a performance in the request's API.
 func (s *Stub) encode(v *visit, played performance) *response {
 	turn, cut := played.entry.Turn, played.cue.turn
+	v.Broken = played.entry.Failed
 	if played.verbatim {
 		v.Turn, v.Error = played.cue.take.exchange.Turn, played.cue.take.exchange.Error
 		return s.replay(played.cue.take.interaction)

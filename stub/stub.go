@@ -6,7 +6,7 @@
 package stub
 
 import (
-	"fmt"
+	"cmp"
 	"sync"
 	"time"
 
@@ -56,9 +56,13 @@ type Config struct {
 	Optional bool
 	Recut    Recut
 	Pace     Pace
+	Faults   Faults
 	// Memory is about the most bytes kept; 0 means DefaultMemory. Past it the
 	// transcript loses its oldest exchanges. Verdicts and turns stay right.
 	Memory int
+	// Probes reports whether a tool obeys [scenarios.Call.Probe]. A scenario
+	// that depends on that is skipped for any other tool; nil means all others.
+	Probes func(tool string) bool
 	// OnExchange, if set, is called with each exchange before its reply is
 	// sent. Calls may be concurrent.
 	OnExchange func(Exchange)
@@ -87,13 +91,19 @@ type Stub struct {
 	config   Config
 	provider wire.Provider
 	policy   rules.Policy
-	scripts  []*script
-	tapes    tapes
+
+	// playing is held to read by each request, and with mu to replace what is played.
+	playing        sync.RWMutex
+	scripts        []*script
+	tapes          tapes
+	retiredScripts []*script
+	retiredTakes   []*take
 
 	mu         sync.Mutex
 	ledger     ledger.Ledger
 	transcript transcript
 	progress   progress
+	luck       luck
 	gates      map[*ledger.Entry]*gate
 
 	closed    chan struct{}
@@ -106,6 +116,9 @@ func New(config Config) (*Stub, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(validate(config.Scenarios, config.Cassettes), config.Faults.validate()); err != nil {
+		return nil, err
+	}
 	if config.Memory <= 0 {
 		config.Memory = DefaultMemory
 	}
@@ -113,9 +126,6 @@ func New(config Config) (*Stub, error) {
 	s.ledger = ledger.Ledger{Live: true, MaxBytes: config.Memory / 2, Evicted: s.evicted}
 	s.transcript.maxBytes = config.Memory / 2
 	for _, scenario := range config.Scenarios {
-		if err := scenario.Validate(); err != nil {
-			return nil, err
-		}
 		s.scripts = append(s.scripts, newScript(scenario))
 	}
 	if config.Recut != (Recut{}) {
@@ -125,9 +135,6 @@ func New(config Config) (*Stub, error) {
 		}
 	}
 	for _, cassette := range config.Cassettes {
-		if len(cassette.Interactions) == 0 {
-			return nil, fmt.Errorf("%s: the cassette has no interactions", cassette.Name)
-		}
 		s.tapes.add(cassette)
 	}
 	return s, nil

@@ -74,6 +74,21 @@ func (s *Stub) Transcript() Transcript {
 	return exchanges
 }
 
+// ClearTranscript frees the exchanges so far. Verdicts and turns stay right.
+func (s *Stub) ClearTranscript() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.transcript.exchanges, s.transcript.bytes = nil, 0
+}
+
+// Size estimates the bytes that the stub keeps in its transcript, and apart
+// from that in order to judge.
+func (s *Stub) Size() (transcript, state int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.transcript.bytes, s.ledger.Bytes() + 1024*len(s.progress.list) + 32*(len(s.progress.lapsed)+len(s.luck.attempts))
+}
+
 // transcript keeps the latest exchanges.
 type transcript struct {
 	exchanges       []*Exchange
