@@ -1,0 +1,56 @@
+package child
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// An Env is a list of NAME=value entries, as from os.Environ.
+type Env []string
+
+func cutName(entry, name string) (value string, ok bool) {
+	key, value, _ := strings.Cut(entry, "=")
+	return value, key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)
+}
+
+// Get returns a variable's value, or "".
+func (e Env) Get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if value, ok := cutName(entry, name); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Set gives a variable its one value.
+func (e *Env) Set(name, value string) {
+	e.unset(name)
+	*e = append(*e, name+"="+value)
+}
+
+func (e *Env) unset(name string) {
+	*e = slices.DeleteFunc(*e, func(entry string) bool {
+		_, ok := cutName(entry, name)
+		return ok
+	})
+}
+
+// Toward returns a copy that names a local server in STEPTWO_URL, and lets
+// clients reach it past any HTTP proxy.
+func (e Env) Toward(baseURL string) Env {
+	env := slices.Clone(e)
+	env.Set("STEPTWO_URL", baseURL)
+	env.unset("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS")
+	// Clients differ in which spelling they read first.
+	for _, names := range [...][2]string{{"NO_PROXY", "no_proxy"}, {"no_proxy", "NO_PROXY"}} {
+		direct := cmp.Or(e.Get(names[0]), e.Get(names[1]))
+		if direct != "*" {
+			direct = strings.TrimPrefix(direct+",127.0.0.1,localhost", ",")
+		}
+		env.Set(names[0], direct)
+	}
+	return env
+}

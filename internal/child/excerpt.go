@@ -1,0 +1,42 @@
+package child
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// A traceback comes last, so most of what is kept is the end.
+const (
+	headSize = 4 << 10
+	tailSize = 28 << 10
+)
+
+// An excerpt keeps the start and end of what is written to it.
+type excerpt struct {
+	mu         sync.Mutex
+	head, tail []byte
+	total      int64
+}
+
+func (e *excerpt) Write(p []byte) (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.total += int64(len(p))
+	n := min(len(p), headSize-len(e.head))
+	e.head, e.tail = append(e.head, p[:n]...), append(e.tail, p[n:]...)
+	if len(e.tail) > 2*tailSize {
+		e.tail = append(e.tail[:0], e.tail[len(e.tail)-tailSize:]...)
+	}
+	return len(p), nil
+}
+
+func (e *excerpt) String() string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	tail, gap := e.tail[max(0, len(e.tail)-tailSize):], ""
+	if lost := e.total - int64(len(e.head)+len(tail)); lost > 0 {
+		gap = fmt.Sprintf("\n[%d bytes left out]\n", lost)
+	}
+	return strings.ToValidUTF8(string(e.head)+gap+string(tail), "\uFFFD")
+}

@@ -1,0 +1,150 @@
+package child
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// DummyKey stands in for every credential.
+const DummyKey = "sk-steptwo-dummy-key"
+
+// otherKeys belong to hosts that a sandbox does not stand in for. They are set
+// even if unset, because a .env file fills in only what is missing.
+var otherKeys = []string{
+	"XAI_API_KEY", "TOGETHER_API_KEY", "TOGETHER_AI_API_KEY", "FIREWORKS_API_KEY", "CEREBRAS_API_KEY",
+	"COHERE_API_KEY", "CO_API_KEY", "PERPLEXITY_API_KEY", "DASHSCOPE_API_KEY", "AI_GATEWAY_API_KEY",
+}
+
+// withheld lead to real credentials. A dummy in their place would change how
+// an SDK signs in: AWS's for Go sends a bearer token over HTTPS only.
+var withheld = []string{
+	"OPENAI_ADMIN_KEY", "OPENAI_CUSTOM_HEADERS", "CODEX_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN",
+	"ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_PROFILE", "ANTHROPIC_IDENTITY_TOKEN", "ANTHROPIC_IDENTITY_TOKEN_FILE",
+	"ANTHROPIC_ENVIRONMENT_KEY", "ANTHROPIC_AWS_API_KEY", "ANTHROPIC_FOUNDRY_RESOURCE",
+	"AZURE_OPENAI_AD_TOKEN", "AZURE_AD_TOKEN", "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH", "AZURE_FEDERATED_TOKEN_FILE",
+	"AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN", "AWS_BEARER_TOKEN_BEDROCK",
+	"AWS_ACCESS_KEY", "AWS_SECRET_KEY", "AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE",
+	"AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",
+	"AWS_CONTAINER_AUTHORIZATION_TOKEN", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE",
+	"AWS_USE_FIPS_ENDPOINT", "AWS_USE_DUALSTACK_ENDPOINT",
+	"GOOGLE_VERTEX_API_KEY", "GOOGLE_PRIVATE_KEY", "GOOGLE_CREDENTIALS", "GOOGLE_OAUTH_ACCESS_TOKEN",
+	"GOOGLE_VERTEX_AI_WEB_CREDENTIALS", "VERTEXAI_CREDENTIALS", "CLOUDSDK_AUTH_ACCESS_TOKEN", "CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE",
+}
+
+// offline turns off uploads of traces, and searches for credentials.
+var offline = Env{
+	"OPENAI_AGENTS_DISABLE_TRACING=1", "LANGSMITH_TRACING=false", "LANGSMITH_TRACING_V2=false",
+	"LANGCHAIN_TRACING=false", "LANGCHAIN_TRACING_V2=false", "LANGFUSE_TRACING_ENABLED=false", "LOGFIRE_SEND_TO_LOGFIRE=false",
+	"OTEL_SDK_DISABLED=true", "CREWAI_DISABLE_TELEMETRY=true", "ANONYMIZED_TELEMETRY=false", "DO_NOT_TRACK=1",
+	"LITELLM_LOCAL_MODEL_COST_MAP=True", "AWS_EC2_METADATA_DISABLED=true", "NO_GCE_CHECK=true", "METADATA_SERVER_DETECTION=none",
+	"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+}
+
+// Google's libraries insist on credentials for Vertex, and without this file
+// would find the user's own. It has them fetch a token from the sandbox.
+const (
+	tokenPath         = "/_steptwo/google-token"
+	googleCredentials = `{"type":"external_account","audience":"steptwo","subject_token_type":"urn:ietf:params:oauth:token-type:jwt",` +
+		`"token_url":%[1]q,"credential_source":{"url":%[1]q,"format":{"type":"json","subject_token_field_name":"access_token"}}}`
+	googleToken = `{"access_token":"` + DummyKey + `","token_type":"Bearer","expires_in":3600}`
+)
+
+// A Sandbox serves a model on loopback, and has an environment in which SDKs
+// find that model and no real credential. It does not confine the command.
+type Sandbox struct {
+	Env    Env
+	server *http.Server
+	folder string
+}
+
+// NewSandbox serves model on a free port. Its Env is made from env.
+func NewSandbox(model http.Handler, env Env) (*Sandbox, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{server: &http.Server{Handler: standIn(model), ErrorLog: log.New(io.Discard, "", 0)}}
+	go func() { _ = s.server.Serve(listener) }()
+	baseURL := "http://" + listener.Addr().String()
+	s.folder, err = os.MkdirTemp("", "steptwo-")
+	credentials := filepath.Join(s.folder, "google.json")
+	if err == nil {
+		err = os.WriteFile(credentials, fmt.Appendf(nil, googleCredentials, baseURL+tokenPath), 0o600)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	s.Env = env.sandboxed(baseURL)
+	s.Env.Set("GOOGLE_APPLICATION_CREDENTIALS", credentials)
+	return s, nil
+}
+
+// Close stops the server at once.
+func (s *Sandbox) Close() {
+	_ = s.server.Close()
+	_ = os.RemoveAll(s.folder)
+}
+
+func (e Env) sandboxed(baseURL string) Env {
+	env := e.Toward(baseURL)
+	for _, service := range Services {
+		for _, variable := range service.URLs {
+			env.Set(variable.Name, baseURL+service.prefix()+variable.Path)
+		}
+		for _, key := range service.Keys {
+			env.Set(key, DummyKey)
+		}
+	}
+	for _, key := range otherKeys {
+		env.Set(key, DummyKey)
+	}
+	for _, name := range withheld {
+		env.unset(name)
+	}
+	for _, entry := range offline {
+		name, value, _ := strings.Cut(entry, "=")
+		env.Set(name, value)
+	}
+	// The region may have come from the hidden configuration file.
+	region := cmp.Or(e.Get("AWS_REGION"), e.Get("AWS_DEFAULT_REGION"), "us-east-1")
+	env.Set("AWS_REGION", region)
+	env.Set("AWS_DEFAULT_REGION", region)
+	return env
+}
+
+// prefix marks a guest's requests, which would otherwise be judged by the rules
+// of the API's owner.
+func (s *Service) prefix() string {
+	if !s.Guest {
+		return ""
+	}
+	return "/" + string(s.Provider)
+}
+
+// standIn hands requests to the model with the URL that they were meant for.
+func standIn(model http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == tokenPath {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = io.WriteString(w, googleToken)
+			return
+		}
+		for _, service := range Services {
+			if service.Guest && strings.HasPrefix(r.URL.Path, service.prefix()+"/") {
+				r = r.Clone(r.Context())
+				r.URL.Scheme, r.URL.Host, _ = strings.Cut(service.Home, "://")
+				http.StripPrefix(service.prefix(), model).ServeHTTP(w, r)
+				return
+			}
+		}
+		model.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,73 @@
+package proxy
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// keyShapes describes the credentials that each provider issues.
+var keyShapes = sync.OnceValue(func() map[wire.Provider]*regexp.Regexp {
+	google := regexp.MustCompile(`^(AIza|AQ\.|ya29\.)`)
+	return map[wire.Provider]*regexp.Regexp{
+		wire.ProviderOpenAI:     regexp.MustCompile(`^sk-(proj-|svcacct-|admin-|None-|.*T3BlbkFJ)`),
+		wire.ProviderAnthropic:  regexp.MustCompile(`^sk-ant-`),
+		wire.ProviderGemini:     google,
+		wire.ProviderVertex:     google,
+		wire.ProviderBedrock:    regexp.MustCompile(`^(ABSK|bedrock-api-key-|AWS4-)`),
+		wire.ProviderGroq:       regexp.MustCompile(`^gsk_`),
+		wire.ProviderOpenRouter: regexp.MustCompile(`^sk-or-`),
+	}
+})
+
+// checkKeys refuses a request whose destination is inferred, unless its
+// credentials can be meant for that host. A provider's own host gets only keys
+// of its own shape, since a base URL in a .env file is hidden from us. A host
+// that the user named gets any but those known to be another provider's.
+func (rt router) checkKeys(r *http.Request, service *child.Service, host string, named bool) error {
+	shape := keyShapes()[service.Provider]
+	for _, key := range keysOf(r) {
+		switch {
+		case shape != nil && shape.MatchString(key):
+		case (named || shape == nil) && (rt.holds(service, key) || !rt.isAnothers(service, key)):
+		default:
+			return fmt.Errorf("a request's key does not look like one for %s, so it was not sent there: name its host with --upstream, or in $%s",
+				host, service.URLs[0].Name)
+		}
+	}
+	return nil
+}
+
+// holds reports whether the user's environment has this key for the service.
+func (rt router) holds(service *child.Service, key string) bool {
+	return slices.ContainsFunc(service.Keys, func(name string) bool { return strings.TrimSpace(rt.env.Get(name)) == key })
+}
+
+func (rt router) isAnothers(service *child.Service, key string) bool {
+	return slices.ContainsFunc(child.Services, func(other child.Service) bool {
+		shape := keyShapes()[other.Provider]
+		return other.Provider != service.Provider && (rt.holds(&other, key) || shape != nil && shape.MatchString(key))
+	})
+}
+
+// keysOf returns the credentials in the places where providers take them.
+func keysOf(r *http.Request) []string {
+	keys := r.URL.Query()["key"]
+	for _, name := range []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"} {
+		for _, value := range r.Header.Values(name) {
+			if scheme, token, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Bearer") {
+				value = strings.TrimSpace(token)
+			}
+			keys = append(keys, value)
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+}
+
+func isSigV4(r *http.Request) bool { return strings.HasPrefix(r.Header.Get("Authorization"), "AWS4-") }
