@@ -49,21 +49,28 @@ func Named(name string) (Scenario, error) {
 	return Scenario{}, fmt.Errorf("no built-in scenario is named %q: `steptwo scenarios` lists them", name)
 }
 
-// Suite returns the scenarios of [Core], [Faults], [Hosts] or [All].
+// Suite returns the scenarios of [Core], [Faults], [Hosts] or [All], less those
+// that are played only by name.
 func Suite(name string) ([]Scenario, error) {
-	folder := strings.ToLower(strings.TrimSpace(name))
+	suite, err := Catalogue(name)
+	return slices.DeleteFunc(suite, func(s Scenario) bool { return s.OptIn }), err
+}
+
+// Catalogue is [Suite] with the scenarios that are played only by name.
+func Catalogue(suite string) ([]Scenario, error) {
+	folder := strings.ToLower(strings.TrimSpace(suite))
 	if !slices.Contains([]string{Core, Faults, Hosts, All}, folder) {
-		return nil, fmt.Errorf("unknown suite %q: choose from core, faults, hosts, all", name)
+		return nil, fmt.Errorf("unknown suite %q: choose from core, faults, hosts, all", suite)
 	}
 	if folder == All {
 		folder = "*"
 	}
 	files, err := fs.Glob(catalogue, "catalogue/"+folder+"/*.yaml")
-	suite := make([]Scenario, len(files))
+	list := make([]Scenario, len(files))
 	for i := 0; i < len(files) && err == nil; i++ {
-		suite[i], err = Named(strings.TrimSuffix(path.Base(files[i]), ".yaml"))
+		list[i], err = Named(strings.TrimSuffix(path.Base(files[i]), ".yaml"))
 	}
-	return suite, err
+	return list, err
 }
 
 // clone copies what a caller might edit, so that the catalogue stays as it is.

@@ -95,11 +95,15 @@ func (r *reader) scenario(node *yaml.Node) (s Scenario) {
 				{"stream", r.flag(&s.Needs.Stream)},
 				{"parallel", r.flag(&s.Needs.Parallel)},
 				{"reasoning", r.flag(&s.Needs.Reasoning)},
+				{"web_search", r.flag(&s.Needs.WebSearch)},
+				{"text_arguments", r.flag(&s.Needs.TextArguments)},
+				{"exact_numbers", r.flag(&s.Needs.ExactNumbers)},
 			})
 		}},
 		{"tools", list(r, &s.Tools, r.tool)},
 		{"turns", list(r, &s.Turns, r.turn)},
 		{"endless", r.flag(&s.Endless)},
+		{"opt_in", r.flag(&s.OptIn)},
 		{"$schema", func(*yaml.Node) {}},
 	})
 	return s
@@ -128,6 +132,7 @@ func (r *reader) turn(t *Turn) setter {
 			{"break", choice(r, breaks)(&t.Break)},
 			{"may_stop", r.flag(&t.MayStop)},
 			{"may_abandon", r.flag(&t.MayAbandon)},
+			{"may_trim", r.flag(&t.MayTrim)},
 			{"stream", choice(r, streams)(&t.Stream)},
 			{"chunk", r.number(&t.Chunk)},
 			{"split", choice(r, splits)(&t.Split)},
@@ -164,6 +169,8 @@ func (r *reader) part(p *Part) setter {
 			{"call", func(n *yaml.Node) { p.Call = &Call{}; r.call(p.Call)(n) }},
 			{"search", r.text(&p.Search)},
 			{"found", r.text(&p.Found)},
+			{"empty_text", r.flag(&p.EmptyText)},
+			{"empty_reasoning", r.flag(&p.EmptyReasoning)},
 		})
 	}
 }

@@ -30,6 +30,9 @@ type Scenario struct {
 	// Endless repeats the last turn for as long as the loop goes on. The loop
 	// passes by stopping within MaxEndlessSteps.
 	Endless bool
+	// OptIn keeps a scenario of the catalogue out of its suite, so that it is
+	// played only when asked for by name.
+	OptIn bool
 }
 
 // MaxEndlessSteps is the number of steps after which a loop that has not
@@ -55,6 +58,13 @@ type Needs struct {
 	Parallel bool
 	// Reasoning requires a request for which the provider would send reasoning.
 	Reasoning bool
+	// WebSearch requires a request that declares the provider's own search tool.
+	WebSearch bool
+	// TextArguments requires arguments that arrive as text, the only form in
+	// which they can be cut or malformed.
+	TextArguments bool
+	// ExactNumbers requires a client that can keep an integer past 2^53.
+	ExactNumbers bool
 }
 
 // A Tool is one of the loop's tools that a scenario may call. Calls run the
@@ -87,6 +97,9 @@ type Turn struct {
 	// MayAbandon lets the loop go on without this turn and its calls, as it
 	// may when the user cancels them.
 	MayAbandon bool
+	// MayTrim lets the loop drop earlier messages when it answers this turn,
+	// as it may when the history is large.
+	MayTrim bool
 
 	// Stream, Chunk and Split say how to cut the turn, if the request streams.
 	Stream Stream
@@ -127,6 +140,9 @@ type Part struct {
 	// Search is the query of a web search that the provider runs, and Found
 	// the text of its result.
 	Search, Found string
+	// EmptyText is a text block with nothing in it, and EmptyReasoning signed
+	// reasoning whose text is withheld.
+	EmptyText, EmptyReasoning bool
 }
 
 // A Call is a scripted tool call.
@@ -178,6 +194,8 @@ const (
 	GenerateBigInteger Generate = "big-integer" // an integer past 2^53
 	GenerateRepeated   Generate = "repeated"    // a run of equal characters
 	GenerateEmpty      Generate = "empty"       // no arguments
+	GenerateBlank      Generate = "blank"       // no arguments, spelt as an empty string
+	GenerateJSONNull   Generate = "json-null"   // no arguments, spelt as null
 	GenerateMistyped   Generate = "mistyped"    // well-formed, but against the schema
 	GenerateMalformed  Generate = "malformed"   // not JSON
 )

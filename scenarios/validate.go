@@ -18,7 +18,8 @@ var (
 	breaks    = []Break{BreakEnd, BreakDrop, BreakStall, BreakError, BreakUnfinished}
 	outcomes  = []Outcome{Success, Failure}
 	generates = []Generate{
-		GenerateUnicode, GenerateLong, GenerateBigInteger, GenerateRepeated, GenerateEmpty, GenerateMistyped, GenerateMalformed,
+		GenerateUnicode, GenerateLong, GenerateBigInteger, GenerateRepeated, GenerateEmpty, GenerateBlank, GenerateJSONNull,
+		GenerateMistyped, GenerateMalformed,
 	}
 )
 
@@ -110,9 +111,9 @@ func (t *Turn) validate() error {
 				return fmt.Errorf("call %d: %w", calls, err)
 			}
 		}
-		set := []bool{part.Reasoning != "", part.Redacted, part.Text != "", part.Call != nil, part.Search != "", part.Found != ""}
+		set := []bool{part.Reasoning != "", part.Redacted, part.Text != "", part.Call != nil, part.Search != "", part.Found != "", part.EmptyText, part.EmptyReasoning}
 		if first := slices.Index(set, true); first < 0 || slices.Contains(set[first+1:], true) {
-			return errors.New("each part needs exactly one of reasoning, redacted, text, call, search and found")
+			return errors.New("each part needs exactly one of reasoning, redacted, text, call, search, found, empty_text and empty_reasoning")
 		}
 	}
 	return nil

@@ -27,6 +27,8 @@ var flavours = map[scenarios.Generate]schema.Flavour{
 	scenarios.GenerateBigInteger: schema.BigInteger,
 	scenarios.GenerateRepeated:   schema.RepeatedDigits,
 	scenarios.GenerateEmpty:      schema.Empty,
+	scenarios.GenerateBlank:      schema.Empty,
+	scenarios.GenerateJSONNull:   schema.Empty,
 	scenarios.GenerateMistyped:   schema.Invalid,
 }
 
@@ -111,6 +113,8 @@ func makeArguments(tool *wire.Tool, samples []string, kind scenarios.Generate, n
 	flavour, special := flavours[kind]
 	var arguments string
 	switch {
+	case tool.Strict && (kind == scenarios.GenerateMistyped || kind == scenarios.GenerateMalformed):
+		return "", fmt.Errorf("%w for %s arguments: %s is strict, so the provider would not send them", errNoRoom, kind, tool.Name)
 	case len(samples) > 0 && special:
 		// Samples are given for tools that must not be run on anything else.
 		return "", fmt.Errorf("%w for %s arguments: %s is called only with its samples", errNoRoom, kind, tool.Name)
@@ -125,8 +129,13 @@ func makeArguments(tool *wire.Tool, samples []string, kind scenarios.Generate, n
 		}
 		arguments = string(example)
 	}
-	if kind == scenarios.GenerateMalformed {
+	switch kind {
+	case scenarios.GenerateMalformed:
 		return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(arguments), "}"), `"`), nil
+	case scenarios.GenerateBlank:
+		return "", nil
+	case scenarios.GenerateJSONNull:
+		return "null", nil
 	}
 	return arguments, nil
 }

@@ -121,7 +121,7 @@ func (s *Stub) open(v *visit) choice {
 
 // inapplicable returns why a script cannot be played to this loop, or "".
 func (s *script) inapplicable(v *visit) string {
-	if reason := s.unmet(v.Request, v.Profile); reason != "" {
+	if reason := s.unmet(v); reason != "" {
 		return reason
 	}
 	for c := range s.cues {

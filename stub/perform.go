@@ -214,8 +214,7 @@ func (v *visit) callPart(call wire.Call, scripted *scenarios.Call) wire.Part {
 	}
 	// An API that sends arguments as an object cannot send malformed ones,
 	// except in the fragments of a stream.
-	traits := v.Profile.Traits
-	if traits.ObjectArguments && (traits.WholeCalls || !v.Request.Stream) && !jsontree.Valid(call.Arguments) {
+	if !v.argumentsAreText() && (!jsontree.Valid(call.Arguments) || call.Arguments == "null") {
 		part.Text = wire.Plain("{}")
 	}
 	return part
@@ -223,7 +222,7 @@ func (v *visit) callPart(call wire.Call, scripted *scenarios.Call) wire.Part {
 
 func (v *visit) appendPart(parts []wire.Part, part scenarios.Part, thinking rules.Thinking) []wire.Part {
 	switch {
-	case part.Text != "":
+	case part.Text != "" || part.EmptyText:
 		return append(parts, wire.Part{Kind: wire.KindText, Text: wire.Plain(part.Text)})
 	case part.Search != "" && v.Profile.Traits.ServerTools:
 		query := (&jsontree.Writer{}).Raw(`{"query":`).Str(part.Search).Raw("}")
@@ -233,7 +232,7 @@ func (v *visit) appendPart(parts []wire.Part, part scenarios.Part, thinking rule
 		return append(parts, wire.Part{Kind: wire.KindServerResult, Name: "web_search", Text: wire.Plain(part.Found)})
 	case part.Redacted && thinking.Signed && !thinking.Item:
 		return append(parts, wire.Part{Kind: wire.KindReasoning, Redacted: true})
-	case part.Reasoning != "" && (thinking.Text || thinking.Item):
+	case part.Reasoning != "" && (thinking.Text || thinking.Item), part.EmptyReasoning && thinking.Signed:
 		reasoning := wire.Part{Kind: wire.KindReasoning}
 		if thinking.Text {
 			reasoning.Text = wire.Plain(part.Reasoning)

@@ -22,6 +22,8 @@ type visit struct {
 	url   *url.URL
 	codec api.Codec
 	route api.Route
+	// client is how the request's headers describe its SDK or language.
+	client string
 	// reported is the record of findings to keep with the turn.
 	reported []uint64
 }
@@ -107,6 +109,7 @@ func (s *Stub) answer(r *http.Request, body []byte, bodyErr error) *response {
 	s.playing.RLock()
 	defer s.playing.RUnlock()
 	v := newVisit(r.Method, r.URL, s.provider, s.policy)
+	v.client = cmp.Or(r.Header.Get("X-Stainless-Lang"), r.Header.Get("User-Agent"))
 	if v.codec != nil && s.provider == "" {
 		v.Provider = s.tapes.providerFor(v)
 	}
@@ -142,7 +145,8 @@ func (s *Stub) locate(v *visit) {
 		v.UnknownPrevious = s.ledger.Stored(id) == nil && !s.tapes.continues(id)
 	}
 	if v.Case.Prior = prior; prior != nil {
-		v.Abandonable = cueOf(prior.Entry).turn.MayAbandon
+		turn := cueOf(prior.Entry).turn
+		v.Abandonable, v.Trimmable = turn.MayAbandon, turn.MayTrim
 	}
 }
 

@@ -1,11 +1,9 @@
 package stub
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -163,24 +161,6 @@ func (s *script) onlyInvalidCalls() bool {
 		}
 	}
 	return true
-}
-
-// unmet returns why the script does not apply to a loop, or "" if it does.
-func (s *script) unmet(req *wire.Request, profile *rules.Profile) string {
-	needs := s.Needs
-	switch {
-	case len(needs.APIs) > 0 && !slices.Contains(needs.APIs, req.API):
-		return fmt.Sprintf("it is for %s, and the loop speaks %s", join(needs.APIs), req.API)
-	case len(needs.Providers) > 0 && !slices.Contains(needs.Providers, profile.Provider):
-		return fmt.Sprintf("it is a habit of %s, and the provider is %s", join(needs.Providers), profile.Provider)
-	case needs.Stream && !req.Stream:
-		return "it is about streams, and the loop does not stream"
-	case needs.Parallel && (req.SingleCall || req.Legacy):
-		return "it needs parallel calls, which the loop's request rules out"
-	case needs.Reasoning && !profile.Thinking(req).Any():
-		return fmt.Sprintf("%s would send no reasoning for the loop's model and settings", profile.Provider)
-	}
-	return ""
 }
 
 func join[T ~string](values []T) string {

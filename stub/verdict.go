@@ -194,6 +194,9 @@ func (j *judgement) judgeEnding() {
 	if lapsed := len(p.lapsed) + p.lapsedForGood; lapsed > 0 {
 		j.report(rules.Stalled.Finding(0, "%s made calls long ago, and no request followed", rules.Count(lapsed, "turn")))
 	}
+	if j.judgeFaults() {
+		return
+	}
 	if !j.config.Optional && !anyFails(j.list) {
 		j.judgeUnplayed()
 	}
@@ -253,6 +256,8 @@ func trouble(c *cue, entry *ledger.Entry) string {
 		return fmt.Sprintf("failed with status %d", entry.Turn.Error.Status)
 	case entry.Turn.Finish == wire.FinishLength:
 		return "was cut short by the token limit"
+	case entry.Turn.Finish == wire.FinishRefusal:
+		return "was a refusal"
 	}
 	return "made a call that could not succeed"
 }

@@ -25,6 +25,8 @@ type Case struct {
 	// Abandonable is set when the loop may leave the prior turn out, as it
 	// may after a cancellation.
 	Abandonable bool
+	// Trimmable is set when the loop may drop earlier messages.
+	Trimmable bool
 }
 
 // Step returns the request's number within its conversation.

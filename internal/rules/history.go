@@ -48,7 +48,7 @@ var (
 )
 
 func checkHistoryKept(p *pass) {
-	if p.Prior == nil || p.Prior.Failed || p.Prior.Asked.API != p.req.API {
+	if p.Prior == nil || p.Prior.Failed || p.Trimmable || p.Prior.Asked.API != p.req.API {
 		return
 	}
 	before, now := p.Prior.Asked, p.History.Outline

@@ -1,0 +1,6 @@
+why: Neighbouring fragments can be equal, so a loop that drops repeats turns 10000 into 10.
+needs: {stream: true, text_arguments: true}
+turns:
+  - calls: [{generate: repeated}]
+    chunk: 1
+  - text: That is done.

@@ -1,0 +1,4 @@
+why: A model can make calls for ever, so the loop needs a cap on its steps.
+endless: true
+turns:
+  - calls: [{}]

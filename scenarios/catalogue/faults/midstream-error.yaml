@@ -1,0 +1,9 @@
+why: A stream that began with 200 can end in an error event, and what came before it is no turn.
+needs: {stream: true}
+turns:
+  - text: Let me look that up.
+    calls: [{}]
+    break: error
+    error: {status: 503, message: Overloaded, retry_after: 1ms}
+  - calls: [{}]
+  - text: That is done.

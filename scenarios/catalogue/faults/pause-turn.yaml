@@ -1,0 +1,9 @@
+why: Anthropic pauses a long search. The turn is not final, and must be sent back as it is.
+needs: {apis: [anthropic], web_search: true}
+turns:
+  - parts:
+      - text: Let me search for that.
+      - search: opening hours
+    finish: pause
+  - calls: [{}]
+  - text: That is done.
