@@ -58,7 +58,7 @@ func (s *Stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// The client left before it had asked for anything.
 		panic(http.ErrAbortHandler)
 	}
-	resp := s.answer(ctx, r.Method, r.URL, body, err)
+	resp := s.answer(r, body, err)
 	if s.wait(ctx, resp.delay) != nil || resp.status == 0 {
 		panic(http.ErrAbortHandler)
 	}
@@ -93,7 +93,7 @@ func (s *Stub) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	body, err := readBody(r)
-	resp := s.answer(ctx, r.Method, r.URL, body, err)
+	resp := s.answer(r, body, err)
 	if err := s.wait(ctx, resp.delay); err != nil {
 		return nil, err
 	}

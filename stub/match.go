@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"iter"
 	"net/http"
 	"path"
 	"slices"
@@ -154,7 +155,7 @@ func (t *take) likeness(v *visit, spoken [2]map[string]bool) float64 {
 func wordsOf(req *wire.Request) (words [2]map[string]bool) {
 	words = [2]map[string]bool{{}, {}}
 	add := func(to map[string]bool, text string) {
-		for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range splitWords(text) {
 			to[word] = true
 		}
 	}
@@ -167,6 +168,10 @@ func wordsOf(req *wire.Request) (words [2]map[string]bool) {
 		}
 	}
 	return words
+}
+
+func splitWords(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 func overlap(a, b map[string]bool) float64 {

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/internal/rules"
@@ -56,7 +54,7 @@ func (t *tapes) add(cassette *cassettes.Cassette) {
 		tk := &take{cassette: cassette, interaction: recorded}
 		v := checker.visit(recorded, tk)
 		if tk.exchange = &v.Exchange; v.codec == nil {
-			t.others = append(t.others, tk)
+			t.file(tk)
 			continue
 		}
 		tk.api, tk.dialect = v.codec.Traits().API, v.route.Dialect
@@ -75,11 +73,8 @@ func (t *tapes) add(cassette *cassettes.Cassette) {
 		if prior := v.Case.Prior; prior != nil {
 			tk.parent, tk.results = prior.Source.(*take), prior.Results
 			tk.parent.next = append(tk.parent.next, tk)
-		} else {
-			t.roots = append(t.roots, tk)
 		}
-		key := xxhash.Sum64(recorded.Request.Body)
-		t.takes, t.byBody[key] = append(t.takes, tk), append(t.byBody[key], tk)
+		t.file(tk)
 	}
 }
 
@@ -166,13 +161,16 @@ func (v *visit) reportLosses(t *take) {
 }
 
 // answerOther answers a request for another endpoint than generation.
-func (s *Stub) answerOther(v *visit, body []byte) *response {
+func (s *Stub) answerOther(v *visit, header http.Header, body []byte) *response {
 	t, missed := s.chooseOther(v, body)
 	if t != nil {
 		v.Script = t.cassette.Name
 		return s.replay(t.interaction)
 	} else if missed {
 		return nil
+	}
+	if resp, known := s.answerSide(v, header, body); known {
+		return resp
 	}
 	v.reject(http.StatusNotFound, rules.UnknownPath.Finding(0, "no API has the endpoint %s %s\n%s", rules.Excerpt(v.Method), rules.Excerpt(v.Path), knownPaths))
 	return nil
