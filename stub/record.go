@@ -112,11 +112,18 @@ func (r *Recording) Close() error {
 	if r.Verdict().Outcome != Fail {
 		return r.recorder.Close()
 	}
+	path, err := r.SetAside()
+	if err != nil {
+		return err
+	}
+	return &RejectedError{Path: path}
+}
+
+// SetAside ends a recording that must not become the cassette. It writes it to
+// Path+".failed", which it returns.
+func (r *Recording) SetAside() (string, error) {
 	path := r.recorder.Path
 	defer func() { r.recorder.Path = path }()
 	r.recorder.Path += ".failed"
-	if err := r.recorder.Close(); err != nil {
-		return err
-	}
-	return &RejectedError{Path: r.recorder.Path}
+	return path + ".failed", r.recorder.Close()
 }

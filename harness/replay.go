@@ -1,0 +1,127 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/stub"
+)
+
+// RecordEnv is the environment variable that makes [Replay] record. With 1,
+// true, yes, on or all it records every cassette, and with missing only those
+// that do not exist. With 0, false, no, off or nothing it replays.
+const RecordEnv = "STEPTWO_RECORD"
+
+// Replay plays a cassette as [Start] plays a scenario. It never opens a
+// connection, and a cassette that is missing fails the test.
+//
+// If [RecordEnv] says so, it relays to the provider instead, judges the traffic
+// and writes the cassette. The recording of a test that failed, panicked or was
+// skipped goes to path+".failed", and any cassette at path stays as it was.
+func Replay(t testing.TB, path string, options ...Option) *Run {
+	t.Helper()
+	record, err := shouldRecord(path)
+	if err != nil {
+		t.Fatalf("steptwo: %v", err)
+	}
+	r := newRun(t.Context(), options)
+	if record {
+		if err := r.relay(path); err != nil {
+			t.Fatalf("steptwo: %v", err)
+		}
+		r.attach(t, func() {
+			t.Helper()
+			r.save(t, path)
+		})
+		return r
+	}
+	cassette, err := cassettes.Load(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Fatalf("steptwo: there is no cassette at %s; with the provider's key set, record it:\n%s", path, recordCommand(t.Name()))
+	}
+	if err == nil {
+		err = r.play(stub.Config{Cassettes: []*cassettes.Cassette{cassette}})
+	}
+	if err != nil {
+		t.Fatalf("steptwo: %v", err)
+	}
+	r.attach(t, nil)
+	return r
+}
+
+func shouldRecord(path string) (bool, error) {
+	value := os.Getenv(RecordEnv)
+	switch strings.ToLower(strings.TrimSpace(value)) {
+	case "", "0", "false", "no", "off":
+		return false, nil
+	case "1", "true", "yes", "on", "all":
+		return true, nil
+	case "missing":
+		_, err := os.Stat(path)
+		return errors.Is(err, fs.ErrNotExist), nil
+	}
+	return false, fmt.Errorf("%s is %q: set it to 1 to record, missing to record only new cassettes, or 0 to replay", RecordEnv, value)
+}
+
+// recordCommand returns a POSIX shell command that records one test, from any folder.
+func recordCommand(test string) string {
+	levels := strings.Split(test, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	command := "go test"
+	if dir, err := os.Getwd(); err == nil {
+		command += " -C " + shellQuote(dir)
+	}
+	return fmt.Sprintf("%s=1 %s -count=1 -run %s", RecordEnv, command, shellQuote(strings.Join(levels, "/")))
+}
+
+func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// relay makes the run pass requests on, and judge what comes of them.
+func (r *Run) relay(path string) (err error) {
+	if r.err != nil {
+		return r.err
+	}
+	r.recording, err = stub.Record(stub.RecordConfig{Path: path, Upstream: r.transport, Redactions: r.redactions, Rules: r.rules, OnExchange: r.observe})
+	r.backend, r.environment = r.recording, os.Environ()
+	return err
+}
+
+func (r *Run) save(t testing.TB, path string) {
+	t.Helper()
+	if !t.Failed() && !t.Skipped() && !panicking() {
+		if err := r.recording.Close(); err != nil {
+			t.Errorf("steptwo: recording %s: %v", path, err)
+		} else {
+			t.Logf("steptwo: recorded %s", path)
+		}
+		return
+	}
+	if aside, err := r.recording.SetAside(); err == nil {
+		t.Logf("steptwo: the test did not pass, so %s is unchanged; the recording is in %s", path, aside)
+	} else if !errors.Is(err, cassettes.ErrEmpty) {
+		t.Errorf("steptwo: recording %s: %v", path, err)
+	}
+}
+
+// panicking reports whether a panic is unwinding this goroutine. Package
+// testing runs cleanups before it marks such a test as failed.
+func panicking() bool {
+	callers := make([]uintptr, 256)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); frame.Function == "runtime.gopanic" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,94 @@
+package harness
+
+import (
+	"io"
+	"net"
+	"net/http"
+
+	"github.com/steptwo/steptwo/internal/proxy"
+	"github.com/steptwo/steptwo/internal/rules"
+)
+
+func (r *Run) serve() (url string, stop func(), _ error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", nil, err
+	}
+	server := &http.Server{Handler: transport{r}, ReadHeaderTimeout: DefaultTimeout}
+	go func() { _ = server.Serve(listener) }()
+	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
+}
+
+func (r *Run) serveProxy() (url string, stop func(), _ error) {
+	relay, err := proxy.Start(proxy.Config{
+		Transport: transport{r}, Upstream: r.upstream, Env: r.environment,
+		OnError: func(err error) {
+			finding := rules.NotRecorded.Finding(0, "a request was not relayed: %v", err)
+			finding.Fix = "check the provider's address, which harness.Upstream sets"
+			r.blame(finding)
+		},
+	})
+	if err != nil {
+		return "", nil, err
+	}
+	return relay.URL, relay.Close, nil
+}
+
+// A transport lets requests through to a run, under the watchdog's eye.
+type transport struct{ *Run }
+
+func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if err := t.dog.refusal(); err != nil {
+		if req.Body != nil {
+			_ = req.Body.Close()
+		}
+		t.dog.endSpinner()
+		return nil, err
+	}
+	t.dog.waiting.Add(1)
+	defer t.dog.waiting.Add(-1)
+	resp, err := t.backend.RoundTrip(req)
+	if err == nil && resp.ContentLength < 0 {
+		resp.Body = watchedBody{resp.Body, &t.dog}
+	}
+	return resp, err
+}
+
+func (t transport) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	if err := t.dog.refusal(); err != nil {
+		// SDKs do not retry a 400.
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	t.dog.waiting.Add(1)
+	defer t.dog.waiting.Add(-1)
+	t.stub.ServeHTTP(watchedWriter{w, &t.dog}, req)
+}
+
+// A watchedBody and a watchedWriter tell a slow stream from a stalled one.
+type watchedBody struct {
+	io.ReadCloser
+	dog *watchdog
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.dog.waiting.Add(1)
+	defer b.dog.waiting.Add(-1)
+	n, err := b.ReadCloser.Read(p)
+	if n > 0 {
+		b.dog.stir()
+	}
+	return n, err
+}
+
+type watchedWriter struct {
+	http.ResponseWriter
+	dog *watchdog
+}
+
+func (w watchedWriter) FlushError() error {
+	w.dog.stir()
+	return http.NewResponseController(w.ResponseWriter).Flush()
+}
+
+func (w watchedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
