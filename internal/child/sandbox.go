@@ -70,7 +70,7 @@ func NewSandbox(model http.Handler, env Env) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{server: &http.Server{Handler: standIn(model), ErrorLog: log.New(io.Discard, "", 0)}}
+	s := &Sandbox{server: &http.Server{Handler: StandIn(model), ErrorLog: log.New(io.Discard, "", 0)}}
 	go func() { _ = s.server.Serve(listener) }()
 	baseURL := "http://" + listener.Addr().String()
 	s.folder, err = os.MkdirTemp("", "steptwo-")
@@ -82,7 +82,7 @@ func NewSandbox(model http.Handler, env Env) (*Sandbox, error) {
 		s.Close()
 		return nil, err
 	}
-	s.Env = env.sandboxed(baseURL)
+	s.Env = env.Sandboxed(baseURL)
 	s.Env.Set("GOOGLE_APPLICATION_CREDENTIALS", credentials)
 	return s, nil
 }
@@ -93,7 +93,9 @@ func (s *Sandbox) Close() {
 	_ = os.RemoveAll(s.folder)
 }
 
-func (e Env) sandboxed(baseURL string) Env {
+// Sandboxed returns a copy in which SDKs find this server, and dummy keys. The
+// server must be wrapped in [StandIn].
+func (e Env) Sandboxed(baseURL string) Env {
 	env := e.Toward(baseURL)
 	for _, service := range Services {
 		for _, variable := range service.URLs {
@@ -129,8 +131,8 @@ func (s *Service) prefix() string {
 	return "/" + string(s.Provider)
 }
 
-// standIn hands requests to the model with the URL that they were meant for.
-func standIn(model http.Handler) http.Handler {
+// StandIn hands requests to the model with the URL that they were meant for.
+func StandIn(model http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == tokenPath {
 			w.Header().Set("Content-Type", "application/json")

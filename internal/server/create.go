@@ -1,0 +1,170 @@
+package server
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A runRequest says what a new run plays. Scenario and Cassette are each a
+// name or an object.
+type runRequest struct {
+	Name         string         `json:"name"`
+	Scenario     jsontext.Value `json:"scenario"`
+	ScenarioText string         `json:"scenario_text"`
+	Cassette     jsontext.Value `json:"cassette"`
+	CassetteText string         `json:"cassette_text"`
+	Tools        []toolRequest  `json:"tools"`
+	Provider     wire.Provider  `json:"provider"`
+	Allow        []string       `json:"allow"`
+	Strict       *bool          `json:"strict"`
+	KnownFailure bool           `json:"known_failure"`
+}
+
+// A toolRequest is a tool's name, or an object with its name and samples.
+type toolRequest scenarios.Tool
+
+func (t *toolRequest) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() == '"' {
+		return json.UnmarshalDecode(decoder, &t.Name)
+	}
+	var tool struct {
+		Name    string           `json:"name"`
+		Samples []jsontext.Value `json:"samples"`
+	}
+	err := json.UnmarshalDecode(decoder, &tool)
+	t.Name = tool.Name
+	for _, sample := range tool.Samples {
+		t.Samples = append(t.Samples, string(sample))
+	}
+	return err
+}
+
+const maxNameSize = 500
+
+// newRun builds a run, to be added to this registry. size is that of the request's body.
+func (s *Server) newRun(runs *registry, req *runRequest, size int) (*run, error) {
+	if len(req.Name) > maxNameSize {
+		return nil, fmt.Errorf("a run's name may have at most %d bytes", maxNameSize)
+	}
+	config := s.config.Stub
+	config.Optional, config.Provider, config.Allow = false, cmp.Or(req.Provider, config.Provider), slices.Concat(config.Allow, req.Allow)
+	if req.Strict != nil {
+		config.Strict = *req.Strict
+	}
+	var err error
+	if config.Scenarios, err = s.scenarioFor(req); err != nil {
+		return nil, err
+	}
+	if config.Cassettes, err = s.cassetteFor(req); err != nil {
+		return nil, err
+	}
+	// The id is all that a model's request needs to reach the run, so it cannot be guessed.
+	r := &run{id: rand.Text(), known: req.KnownFailure, created: time.Now(), fixed: runOverhead + size}
+	played := "run"
+	for _, cassette := range config.Cassettes {
+		played = cassette.Name
+		for i := range cassette.Interactions {
+			r.fixed += runOverhead + len(cassette.Interactions[i].Request.Body) + len(cassette.Interactions[i].Response.Body)
+		}
+	}
+	for _, scenario := range config.Scenarios {
+		played = scenario.Name
+		r.fixed += 512 * len(scenario.Turns)
+	}
+	r.name = cmp.Or(req.Name, played+" "+r.id[:6])
+	config.OnExchange = func(exchange stub.Exchange) {
+		runs.grew(r, &exchange)
+		s.logExchange(r.name, &exchange)
+	}
+	r.stub, err = stub.New(config)
+	return r, err
+}
+
+// given returns the name or the content that a pair of fields gives, or neither.
+func given(what kind, value jsontext.Value, text string) (name string, content []byte, err error) {
+	switch kind := value.Kind(); {
+	case len(value) == 0 || kind == 'n':
+		return "", []byte(text), nil
+	case text != "":
+		return "", nil, fmt.Errorf("give %s or %[1]s_text, not both", what)
+	case kind == '{':
+		return "", value, nil
+	}
+	if json.Unmarshal(value, &name) != nil || name == "" {
+		err = fmt.Errorf("%s must be a name or an object", what)
+	}
+	return name, nil, err
+}
+
+func (s *Server) scenarioFor(req *runRequest) ([]scenarios.Scenario, error) {
+	name, content, err := given(scenarioKind, req.Scenario, req.ScenarioText)
+	var scenario scenarios.Scenario
+	switch {
+	case err != nil:
+	case name != "":
+		scenario, err = s.namedScenario(name)
+	case len(content) > 0:
+		scenario, err = scenarios.Parse("scenario", content)
+	case len(req.Tools) > 0:
+		return nil, errors.New("tools are for a scenario to call, and none is given")
+	default:
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(req.Tools) > 0 {
+		scenario.Tools = make([]scenarios.Tool, len(req.Tools))
+		for i, tool := range req.Tools {
+			scenario.Tools[i] = scenarios.Tool(tool)
+		}
+	} else if len(scenario.Tools) == 0 {
+		scenario.Tools = s.config.Tools
+	}
+	if scenario.NeedsTools() && len(scenario.Tools) == 0 {
+		return nil, fmt.Errorf(`scenario %s calls only tools that are named for it: add "tools": ["NAME"]`, scenario.Name)
+	}
+	return []scenarios.Scenario{scenario}, nil
+}
+
+// namedScenario prefers a served file to the built-in scenario of the same name.
+func (s *Server) namedScenario(name string) (scenarios.Scenario, error) {
+	builtIn, notBuiltIn := scenarios.Named(name)
+	found, err := s.lookUp(scenarioKind, name, notBuiltIn == nil)
+	switch {
+	case found.scenario != nil:
+		return *found.scenario, nil
+	case err == nil && notBuiltIn != nil:
+		err = fmt.Errorf("no scenario is named %.200q, built in or among the files given with --scenario; send a scenario's text in scenario_text", name)
+	}
+	return builtIn, err
+}
+
+func (s *Server) cassetteFor(req *runRequest) ([]*cassettes.Cassette, error) {
+	name, content, err := given(cassetteKind, req.Cassette, req.CassetteText)
+	var found file
+	switch {
+	case err != nil:
+	case name != "":
+		if found, err = s.lookUp(cassetteKind, name, false); err == nil && found.cassette == nil {
+			err = fmt.Errorf("no cassette is named %.200q among the files given with --cassette; send a cassette's text in cassette_text", name)
+		}
+	case len(content) > 0:
+		found.cassette, err = cassettes.Parse("cassette", content)
+	default:
+		return nil, nil
+	}
+	return []*cassettes.Cassette{found.cassette}, err
+}

@@ -1,0 +1,130 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/steptwo/steptwo/stub"
+)
+
+const (
+	maxHeaderSize = 64 << 10
+	// Bodies over smallBody share bodyBudget, and wait their turn for it.
+	smallBody  = 64 << 10
+	bodyBudget = stub.MaxRequestSize
+	// Up to trustedBody, a Content-Length is believed before any of it has come.
+	trustedBody = 1 << 20
+	// expansion is how much larger than itself a body can become: the limit of
+	// gzip, and about that of short texts turned into vectors.
+	expansion = 1024
+	// yamlExpansion is the same for a scenario or cassette, while it is parsed.
+	yamlExpansion = 16
+)
+
+// weightOf estimates the memory that a request will take.
+func weightOf(r *http.Request) int64 {
+	if r.ContentLength < 0 {
+		return bodyBudget
+	}
+	return weigh(r, r.ContentLength)
+}
+
+func weigh(r *http.Request, size int64) int64 {
+	size = min(size, bodyBudget)
+	switch {
+	case len(r.Header["Content-Encoding"]) > 0 || strings.Contains(r.URL.Path, "mbed"):
+		size *= expansion
+	case strings.HasPrefix(r.URL.Path, controlPrefix):
+		size *= yamlExpansion
+	}
+	return min(size, bodyBudget)
+}
+
+// admitBody waits until there is memory for a large body.
+func (s *Server) admitBody(w http.ResponseWriter, r *http.Request) (release func(), err error) {
+	if r.ContentLength > stub.MaxRequestSize {
+		// It will be refused unread.
+		return func() {}, nil
+	}
+	body := &watchedBody{ReadCloser: r.Body, control: http.NewResponseController(w), timeout: s.config.Timeout}
+	body.deadline, r.Body = time.Now().Add(body.timeout), body
+	weight := weightOf(r)
+	if r.ContentLength < 0 || r.ContentLength > trustedBody {
+		// A client that only promises a large body must not hold up those that have one.
+		start, err := io.ReadAll(io.LimitReader(body, smallBody))
+		if err != nil {
+			return nil, err
+		}
+		if r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(start), body)); body.ended {
+			weight = weigh(r, body.size)
+		}
+	}
+	if weight <= smallBody {
+		return func() {}, nil
+	}
+	if err := s.bodies.Acquire(r.Context(), weight); err != nil {
+		return nil, err
+	}
+	body.deadline = time.Now().Add(body.timeout)
+	body.onEnd = func() {
+		spare := max(0, weight-weigh(r, body.size))
+		weight -= spare
+		s.bodies.Release(spare)
+	}
+	return func() { s.bodies.Release(weight) }, nil
+}
+
+// A watchedBody gives up on a client that pauses for long, since others wait.
+type watchedBody struct {
+	io.ReadCloser
+	control  *http.ResponseController
+	timeout  time.Duration
+	deadline time.Time
+	size     int64
+	ended    bool
+	onEnd    func()
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	if b.ended {
+		// A deadline from now on would cut a slow reply short.
+		return 0, io.EOF
+	}
+	_ = b.control.SetReadDeadline(time.Now().Add(min(b.timeout/6, time.Until(b.deadline))))
+	n, err := b.ReadCloser.Read(p)
+	b.size += int64(n)
+	if b.ended = errors.Is(err, io.EOF); b.ended && b.onEnd != nil {
+		b.onEnd()
+	}
+	return n, err
+}
+
+// An impatientListener's connections give up on a client that does not read.
+// http.Server's WriteTimeout would also end a reply that is slow on purpose.
+type impatientListener struct {
+	net.Listener
+	timeout time.Duration
+}
+
+func (l impatientListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		return &impatientConn{TCPConn: tcp, timeout: l.timeout}, nil
+	}
+	return conn, err
+}
+
+type impatientConn struct {
+	*net.TCPConn
+	timeout time.Duration
+}
+
+func (c *impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(c.timeout))
+	return c.TCPConn.Write(p)
+}
