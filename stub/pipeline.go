@@ -60,7 +60,7 @@ func (v *visit) decode(body []byte, read func(*wire.Request) *ledger.History) bo
 func (v *visit) place() {
 	v.Exchange.Step = v.Case.Step()
 	if prior := v.Case.Prior; prior != nil {
-		v.Exchange.Prior, v.Conversation = prior.Turn, prior.Conversation
+		v.Exchange.Prior, v.Echo, v.Conversation = prior.Turn, prior.Echo, prior.Conversation
 		v.results = prior.Results
 	}
 }

@@ -32,6 +32,9 @@ type Exchange struct {
 	Request *wire.Request
 	// Prior is the earlier turn that the request goes on from, or nil.
 	Prior *wire.Turn
+	// Echo points at the parts of Request that repeat Prior. It is empty if the
+	// request leaves that turn out, or only names it.
+	Echo []*wire.Part
 
 	Status int
 	// Turn is nil unless the reply is a model's turn, and Error nil unless it is a failure.

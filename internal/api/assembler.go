@@ -8,11 +8,13 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// A Fragment is one delta of a streamed turn.
+// A Fragment is one delta of a streamed turn, or the start of a call.
 type Fragment struct {
 	// Part is the index, in the turn, of the part that it extends.
 	Part int
 	Text string
+	// Opens marks the event that announces a call, which has no Text.
+	Opens bool
 }
 
 // An Assembler builds a turn from a reply's body or events.
@@ -47,6 +49,9 @@ func (a *Assembler) Read(codec Codec, body []byte) error {
 
 // Open adds a part and returns its index.
 func (a *Assembler) Open(part wire.Part) int {
+	if a.Trace && part.Kind == wire.KindCall {
+		a.Fragments = append(a.Fragments, Fragment{Part: len(a.Parts), Opens: true})
+	}
 	a.Parts = append(a.Parts, part)
 	return len(a.Parts) - 1
 }
@@ -71,7 +76,7 @@ func (a *Assembler) Append(part int, fragment string) {
 	}
 	a.texts[part] = append(a.texts[part], fragment...)
 	if a.Trace {
-		a.Fragments = append(a.Fragments, Fragment{part, fragment})
+		a.Fragments = append(a.Fragments, Fragment{Part: part, Text: fragment})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -23,6 +24,8 @@ type group struct {
 	mistake
 	first wire.Finding
 	place string
+	file  string
+	line  int
 	// output is what the child wrote in the first place.
 	output string
 	others []occurrence
@@ -50,7 +53,7 @@ func (g *groups) add(r *Result) {
 			known.repeat(here)
 			continue
 		}
-		fresh := &group{mistake: key, first: finding, place: here.place, latest: here}
+		fresh := &group{mistake: key, first: finding, place: here.place, file: r.File, line: line, latest: here}
 		if finding.Fails && !r.Known {
 			fresh.output, output = tail(output, terminalLines), ""
 		}
@@ -70,6 +73,23 @@ func (g *group) repeat(here occurrence) {
 		g.unlisted++
 	}
 	g.latest = here
+}
+
+// also returns the lines that name the further places, each with what was seen
+// there if that differs.
+func (g *group) also(paint func(gist string) string) (lines []string) {
+	label := "  also "
+	for _, other := range g.others {
+		line := label + printable(other.place)
+		if other.gist != firstLine(g.first.Message) {
+			line += paint(": " + printable(other.gist))
+		}
+		lines, label = append(lines, line), "       "
+	}
+	if g.unlisted > 0 {
+		lines = append(lines, label+"and "+rules.Count(g.unlisted, "more place"))
+	}
+	return lines
 }
 
 // sorted puts failures last, next to the summary, where a terminal shows them.

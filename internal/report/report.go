@@ -91,8 +91,12 @@ func (o Output) renderer(out *bufio.Writer) renderer {
 		return &textRenderer{out: out, color: o.Color}
 	case JSON:
 		return &jsonRenderer{out: out, errors: cmp.Or[io.Writer](o.Errors, os.Stderr)}
-	case JUnit, GitHub, HTML:
-		return &textRenderer{out: out}
+	case JUnit:
+		return &junitRenderer{out: out}
+	case GitHub:
+		return &githubRenderer{out: out}
+	case HTML:
+		return &htmlRenderer{out: out}
 	}
 	panic("report: unknown format " + string(o.Format))
 }

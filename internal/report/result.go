@@ -174,13 +174,15 @@ func (s *Summary) Add(r *Result) {
 // Total is the number of results.
 func (s Summary) Total() int { return s.Passed + s.Failed + s.Skipped + s.Known + s.Errors }
 
+func (s Summary) vacuous() bool { return s.Total() == s.Skipped }
+
 // ExitStatus is 2 if a job could not be done, 1 if a result failed or none
 // was judged, and otherwise 0.
 func (s Summary) ExitStatus() int {
 	switch {
 	case s.Errors > 0:
 		return 2
-	case s.Failed > 0 || s.Passed+s.Known == 0:
+	case s.Failed > 0 || s.vacuous():
 		return 1
 	}
 	return 0
@@ -203,10 +205,10 @@ func (s Summary) String() string {
 	count(s.Passed, fmt.Sprint(s.Passed, " passed"))
 	count(s.Known, rules.Count(s.Known, "known failure"))
 	count(s.Skipped, fmt.Sprint(s.Skipped, " skipped"))
-	count(s.Advice, rules.Count(s.Advice, "piece")+" of advice")
+	count(s.Advice, fmt.Sprint(s.Advice, " advice"))
 	count(s.Recorded, rules.Count(s.Recorded, "recorded refusal"))
-	if s.Total() == s.Skipped {
-		counts = append(counts, "so nothing was tested")
+	if s.vacuous() {
+		counts = append(counts, "nothing was tested")
 	}
 	return subject + ": " + strings.Join(counts, ", ")
 }

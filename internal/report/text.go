@@ -133,17 +133,8 @@ func (t *textRenderer) group(g *group) {
 	t.paragraph()
 	t.line(t.paint(bold, printable(g.place)+":") + " " + t.paint(with, heading))
 	t.line(body)
-	label := "  also "
-	for _, other := range g.others {
-		line := label + printable(other.place)
-		if other.gist != firstLine(g.first.Message) {
-			line += t.paint(faint, ": "+printable(other.gist))
-		}
+	for _, line := range g.also(func(gist string) string { return t.paint(faint, gist) }) {
 		t.line(line)
-		label = "       "
-	}
-	if g.unlisted > 0 {
-		t.line(label + "and " + rules.Count(g.unlisted, "more place"))
 	}
 	t.output("output of "+printable(g.place), g.output)
 }

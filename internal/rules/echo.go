@@ -29,13 +29,31 @@ func (p *pass) echoed() *echo {
 	if p.echo != nil || p.Prior == nil || p.Prior.Inherited || p.Prior.Failed || p.Prior.Asked.API != p.req.API {
 		return p.echo
 	}
-	e := &echo{said: p.Prior.Said()}
 	for _, part := range p.Prior.Echo {
-		if part.Kind == wire.KindCall {
-			e.extra = append(e.extra, part)
-		} else if part.Detail != nil && part.Detail.Type == "item_reference" {
+		if part.Detail != nil && part.Detail.Type == "item_reference" {
 			// The provider holds the item, so the copy is whole by definition.
 			return nil
+		}
+	}
+	p.echo = newEcho(p.Prior.Said(), p.Prior.Echo)
+	return p.echo
+}
+
+// PairCalls returns the copy of each call that was said, or nil where there is
+// none, and the copy's calls that were never made, as the rules pair them.
+func PairCalls(said []wire.Part, copied []*wire.Part) (backs, extra []*wire.Part) {
+	e := newEcho(said, copied)
+	for _, call := range e.calls {
+		backs = append(backs, call.back)
+	}
+	return backs, e.extra
+}
+
+func newEcho(said []wire.Part, copied []*wire.Part) *echo {
+	e := &echo{said: said}
+	for _, part := range copied {
+		if part.Kind == wire.KindCall {
+			e.extra = append(e.extra, part)
 		}
 	}
 	for i := range e.said {
@@ -49,7 +67,6 @@ func (p *pass) echoed() *echo {
 	})
 	e.join(func(said, back *wire.Part) bool { return said.Name == back.Name })
 	e.join(func(_, _ *wire.Part) bool { return true })
-	p.echo = e
 	return e
 }
 

@@ -1,0 +1,252 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A comparison sets the prior turn beside the request's copy of it, and its
+// calls beside their results.
+type comparison struct {
+	Rows []echoRow `json:"rows"`
+	// More counts the sound rows that were left out.
+	More int `json:"more,omitempty"`
+}
+
+// A fate is what became of a part of a turn.
+type fate string
+
+const (
+	kept    fate = "kept"
+	changed fate = "changed"
+	dropped fate = "dropped"
+	added   fate = "added"
+	// held means that the provider keeps the turn, so no copy is due.
+	held fate = "held"
+)
+
+type echoRow struct {
+	// pagePart is the part as the model sent it. Its text is in Diff if that is set.
+	pagePart
+	Fate fate   `json:"fate"`
+	Diff []span `json:"diff,omitempty"`
+	// Fields lists the differences outside the text.
+	Fields  []fieldChange `json:"fields,omitempty"`
+	Results []pagePart    `json:"results,omitempty"`
+	// Blamed is set if one of the step's findings is about this kind of part.
+	// Some losses are harmless, such as reasoning that a provider ignores.
+	Blamed bool `json:"blamed,omitempty"`
+}
+
+type fieldChange struct {
+	Name string `json:"name"`
+	Diff []span `json:"diff"`
+}
+
+// compare returns the comparison, and the fresh parts that it did not take as results.
+func compare(e *stub.Exchange, fresh []sentPart, most int) (*comparison, []sentPart) {
+	said := e.Prior.Parts
+	if len(e.Echo) == 0 && e.Prior.Error != nil || len(e.Prior.Alternatives) > 0 && len(e.Findings) == 0 {
+		return nil, fresh
+	}
+	c := comparer{most: most, fresh: fresh, waiting: map[string][]int{}, absent: dropped}
+	if len(e.Echo) == 0 && (e.Request.PreviousID != "" || e.Request.Remote) ||
+		slices.ContainsFunc(e.Echo, func(p *wire.Part) bool { return p.More().Type == "item_reference" }) {
+		c.absent = held
+	}
+	for i, part := range fresh {
+		if part.Kind == wire.KindResult {
+			c.waiting[keyOf(part.Part)] = append(c.waiting[keyOf(part.Part)], i)
+		}
+	}
+	blames := func(words ...string) bool {
+		return slices.ContainsFunc(e.Findings, func(f wire.Finding) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.Rule, word) })
+		})
+	}
+	c.prose(wire.KindReasoning, pointers(said), e.Echo, blames("reasoning", "signature"))
+	c.prose(wire.KindText, pointers(said), e.Echo, blames("narration"))
+	backs, extra := rules.PairCalls(said, e.Echo)
+	blamed, number := blames("call", "arguments", "result", "signature", "reasoning", "history"), 0
+	for _, part := range pointers(said) {
+		if part.Kind == wire.KindCall {
+			c.call(number+1, part, backs[number], blamed)
+			number++
+		}
+	}
+	for _, back := range extra {
+		c.add(echoRow{pagePart: partOf(back, most), Fate: added, Results: c.take(back), Blamed: blamed})
+	}
+	if len(c.Rows) == 0 {
+		return nil, fresh
+	}
+	return &c.comparison, slices.DeleteFunc(fresh, func(p sentPart) bool { return p.Part == nil })
+}
+
+type comparer struct {
+	comparison
+	most int
+	// absent is the fate of a part that has no copy.
+	absent fate
+	// waiting indexes the results in fresh that no call has taken, by their key.
+	fresh   []sentPart
+	waiting map[string][]int
+}
+
+func (c *comparer) add(row echoRow) {
+	sound := (row.Fate == kept || row.Fate == held) && len(row.Results) > 0
+	if len(c.Rows) >= 2*maxParts || len(c.Rows) >= maxParts && sound {
+		c.More++
+		return
+	}
+	c.Rows = append(c.Rows, row)
+}
+
+// prose compares all of a turn's text or reasoning at once, since loops join
+// and split it as they please.
+func (c *comparer) prose(kind wire.Kind, said, echo []*wire.Part, blamed bool) {
+	before, after := joined(said, kind), joined(echo, kind)
+	row := echoRow{pagePart: pagePart{Kind: kindNames[kind], clipped: clip(before, c.most)}, Fate: kept, Blamed: blamed}
+	signed, signedBack := signatures(said, kind), signatures(echo, kind)
+	row.Signed = signed != ""
+	switch {
+	case strings.TrimSpace(before) == "" && signed == "":
+		return
+	case after == "" && signedBack == "":
+		row.Fate = c.absent
+	default:
+		if strings.Join(strings.Fields(before), "") != strings.Join(strings.Fields(after), "") {
+			row.differ(before, after)
+		}
+		// A signature may have two valid forms, so only a rule can say that it changed.
+		if blamed {
+			row.field("signature", signed, signedBack)
+		}
+	}
+	c.add(row)
+}
+
+func signatures(parts []*wire.Part, kind wire.Kind) string {
+	var all []string
+	for _, part := range parts {
+		if part.Kind == kind && part.Signature != "" {
+			all = append(all, part.Signature)
+		}
+	}
+	return strings.Join(all, " ")
+}
+
+func (c *comparer) call(number int, said, back *wire.Part, blamed bool) {
+	row := echoRow{pagePart: partOf(said, c.most), Fate: c.absent, Results: c.take(cmp.Or(back, said)), Blamed: blamed}
+	if row.Call = number; back != nil {
+		row.Fate = kept
+		if before, after := said.Text.String(), back.Text.String(); before != after && !ledger.SameArguments(before, after) {
+			row.differ(before, after)
+		}
+		row.field("name", said.Name, back.Name)
+		if said.ID != "" {
+			row.field("id", said.ID, back.ID)
+		}
+		if said.Signature != "" && blamed {
+			row.field("signature", said.Signature, back.Signature)
+		}
+	}
+	c.add(row)
+}
+
+// take returns a call's results: all that bear its id, or else the next with its name.
+func (c *comparer) take(call *wire.Part) (results []pagePart) {
+	key, count := call.ID, len(c.waiting[call.ID])
+	if call.ID == "" || count == 0 {
+		key, count = call.Name, min(1, len(c.waiting[call.Name]))
+	}
+	for _, i := range c.waiting[key][:count] {
+		if len(results) < maxParts {
+			results = append(results, partOf(c.fresh[i].Part, c.most))
+		}
+		c.fresh[i].Part = nil
+	}
+	c.waiting[key] = c.waiting[key][count:]
+	return results
+}
+
+func (r *echoRow) differ(before, after string) {
+	r.Fate, r.Diff, r.clipped = changed, difference(before, after), clipped{}
+}
+
+func (r *echoRow) field(name, before, after string) {
+	if before != after {
+		r.Fate, r.Fields = changed, append(r.Fields, fieldChange{name, difference(before, after)})
+	}
+}
+
+// A span is a stretch of two texts: in both, only in the first ("-") or only in
+// the second ("+"). Skipped counts bytes that are left out after Text.
+type span struct {
+	Op      string `json:"op,omitempty"`
+	Text    string `json:"text"`
+	Skipped int    `json:"skipped,omitempty"`
+}
+
+const (
+	// diffContext is the equal text kept on each side of a difference.
+	diffContext = 120
+	// maxDiff bounds what is compared by character, which takes quadratic time.
+	maxDiff = 1000
+)
+
+// difference marks where two texts differ, in bounded time and space.
+func difference(before, after string) (spans []span) {
+	a, b := strings.ToValidUTF8(before, "\uFFFD"), strings.ToValidUTF8(after, "\uFFFD")
+	start, end := commonEnds(a, b)
+	add := func(op, text string, most int) {
+		if c := clip(text, most); text != "" {
+			spans = append(spans, span{op, c.Text, c.More})
+		}
+	}
+	lead := len(prefix(a, max(0, start-diffContext)))
+	if lead > 0 {
+		spans = append(spans, span{Skipped: lead})
+	}
+	add("", a[lead:start], maxDiff)
+	lost, gained := a[start:len(a)-end], b[start:len(b)-end]
+	if len(lost) > maxDiff || len(gained) > maxDiff {
+		add("-", lost, maxDiff)
+		add("+", gained, maxDiff)
+	} else {
+		differ := diffmatchpatch.New()
+		differ.DiffTimeout = 0
+		ops := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffDelete: "-", diffmatchpatch.DiffInsert: "+"}
+		for _, d := range differ.DiffCleanupSemantic(differ.DiffMain(lost, gained, false)) {
+			add(ops[d.Type], d.Text, maxDiff)
+		}
+	}
+	add("", a[len(a)-end:], diffContext)
+	return spans
+}
+
+// commonEnds returns the bytes of whole characters that two valid texts share
+// at their start and, apart from those, at their end.
+func commonEnds(a, b string) (start, end int) {
+	shorter := min(len(a), len(b))
+	for start < shorter && a[start] == b[start] {
+		start++
+	}
+	start = len(prefix(a, start))
+	for end < shorter-start && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	for end > 0 && !utf8.RuneStart(a[len(a)-end]) {
+		end--
+	}
+	return start, end
+}
