@@ -1,0 +1,62 @@
+// Package agents holds a correct tool loop for each provider's Go SDK. Each
+// file stands alone, apart from the few types in this one: copy the two.
+package agents
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// maxSteps ends a conversation in which the model never stops calling tools.
+const maxSteps = 20
+
+var (
+	errTooManySteps = fmt.Errorf("no answer after %d steps", maxSteps)
+	// No SDK reports a stream that ends cleanly before its last event.
+	errCutShort = errors.New("the reply ended before the model finished")
+)
+
+// stoppedEarly is the error for a turn that is neither an answer nor whole
+// calls, such as a refusal or one cut off by the token limit.
+func stoppedEarly[Reason ~string](reason Reason) error {
+	if reason == "" {
+		return errCutShort
+	}
+	return fmt.Errorf("the model stopped early: %s", reason)
+}
+
+// A Task is what an agent is asked to do.
+type Task struct {
+	Model  string
+	Prompt string
+	Tools  []Tool
+	Stream bool
+}
+
+// A Tool is a function that the model may call.
+type Tool struct {
+	Name, Description string
+	// Parameters is the JSON Schema of the arguments.
+	Parameters map[string]any
+	// Run must check its arguments: the model can get them wrong.
+	Run func(ctx context.Context, arguments json.RawMessage) (string, error)
+}
+
+// call runs a tool. A failure becomes the result, so that the model can try again.
+func (t Task) call(ctx context.Context, name string, arguments []byte) (result string, failed bool) {
+	i := slices.IndexFunc(t.Tools, func(tool Tool) bool { return tool.Name == name })
+	if i < 0 {
+		return "error: there is no tool named " + name, true
+	}
+	if len(arguments) == 0 {
+		arguments = []byte("{}")
+	}
+	result, err := t.Tools[i].Run(ctx, arguments)
+	if err != nil {
+		return "error: " + err.Error(), true
+	}
+	return result, false
+}

@@ -1,0 +1,3 @@
+module github.com/steptwo/steptwo/examples/frameworks/desk
+
+go 1.26.0
