@@ -36,7 +36,8 @@ func (s *Stub) perform(v *visit, chosen choice) performance {
 	if c.take != nil && chosen.position == 0 {
 		v.reportLosses(c.take)
 	}
-	entry := v.entry(&wire.Turn{Model: v.Request.Model})
+	// A copy, or the ledger would keep the whole body that the name is part of.
+	entry := v.entry(&wire.Turn{Model: strings.Clone(v.Request.Model)})
 	entry.Source, entry.Failed = c, c.turn.Fails()
 	entry.Awaits = !entry.Failed && c.leadsOn()
 	calls := v.scriptedCalls(c, entry, chosen.position)
@@ -210,7 +211,7 @@ func (v *visit) callPart(call wire.Call, scripted *scenarios.Call) wire.Part {
 		part.ID = noID
 	}
 	if tool := v.Request.Tool(call.Name); tool != nil && tool.Namespace != "" {
-		part.Detail = &wire.Detail{Namespace: tool.Namespace}
+		part.Detail = &wire.Detail{Namespace: strings.Clone(tool.Namespace)}
 	}
 	// An API that sends arguments as an object cannot send malformed ones,
 	// except in the fragments of a stream.

@@ -61,7 +61,7 @@ func (v *visit) place() {
 	v.Exchange.Step = v.Case.Step()
 	if prior := v.Case.Prior; prior != nil {
 		v.Exchange.Prior, v.Echo, v.Conversation = prior.Turn, prior.Echo, prior.Conversation
-		v.results = prior.Results
+		v.results, v.echo = prior.Results, prior.Echo
 	}
 }
 
@@ -137,8 +137,9 @@ func (s *Stub) answer(r *http.Request, body []byte, bodyErr error) *response {
 func (s *Stub) locate(v *visit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.recallStored(v.Request.PreviousID)
 	prior := s.ledger.Locate(v.History)
-	if s.progress.evictions > 0 && (prior == nil || !prior.Latest) && s.recall(v) {
+	if last := v.History.LastContext(); (prior == nil || prior.Asked.Context != last) && s.ledger.MayHaveForgotten(last) && s.recall(v) {
 		prior = s.ledger.Locate(v.History)
 	}
 	if id := v.Request.PreviousID; id != "" {

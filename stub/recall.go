@@ -13,8 +13,8 @@ const maxLapsed = 1 << 16
 // evicted keeps what the verdict needs of a turn that the ledger lets go.
 func (s *Stub) evicted(entry *ledger.Entry) {
 	p := &s.progress
-	p.evictions++
 	delete(s.gates, entry)
+	p.shelf.put(entry)
 	if !entry.Awaits || entry.Continued > 0 || cueOf(entry).turn.MayStop {
 		return
 	}
@@ -32,7 +32,7 @@ func (s *Stub) evicted(entry *ledger.Entry) {
 // deterministic, so each candidate can be built again and compared with the
 // echo. The caller holds the lock.
 func (s *Stub) recall(v *visit) bool {
-	context, echo := v.History.LastRound()
+	context, echo := v.History.LastContext(), v.History.LastEcho()
 	if len(echo) == 0 {
 		return false
 	}
@@ -72,9 +72,14 @@ func (s *Stub) recall(v *visit) bool {
 	if found == nil {
 		return false
 	}
-	found.Awaits = false
-	// How often it was served is forgotten, so no repeat can be held against it.
-	s.ledger.Issue(found).Served = 1 << 30
-	delete(s.progress.lapsed, context)
+	s.restore(found)
 	return true
+}
+
+// restore puts a forgotten turn back, now that a request goes on from it.
+func (s *Stub) restore(entry *ledger.Entry) {
+	entry.Awaits = false
+	// How often it was served is forgotten, so no repeat can be held against it.
+	s.ledger.Issue(entry).Served = 1 << 30
+	delete(s.progress.lapsed, entry.Asked.Context)
 }

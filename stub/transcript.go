@@ -52,8 +52,8 @@ type Exchange struct {
 
 	Findings []wire.Finding
 
-	// results are those that the request gives for Prior.
-	results []*wire.Part
+	// echo is the request's copy of Prior, and results its answers to that.
+	echo, results []*wire.Part
 }
 
 // Failed reports whether any of the exchange's findings fails.
@@ -89,7 +89,8 @@ func (s *Stub) ClearTranscript() {
 func (s *Stub) Size() (transcript, state int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.transcript.bytes, s.ledger.Bytes() + 1024*len(s.progress.list) + 32*(len(s.progress.lapsed)+len(s.luck.attempts))
+	p := &s.progress
+	return s.transcript.bytes, s.ledger.Bytes() + p.shelf.newerBytes + p.shelf.olderBytes + 1024*len(p.list) + 32*(len(p.lapsed)+len(s.luck.attempts))
 }
 
 // transcript keeps the latest exchanges.

@@ -86,10 +86,10 @@ type progress struct {
 	// offered names the tools of the latest request that suited no script.
 	offered string
 
-	evictions int
 	// lapsed holds the contexts of forgotten turns that were never answered.
 	lapsed        map[uint64]struct{}
 	lapsedForGood int
+	shelf         shelf
 }
 
 func (p *progress) note(exchange *Exchange) {
