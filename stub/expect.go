@@ -25,7 +25,8 @@ func answersTo(turn []wire.Part, results []*wire.Part) (calls, answers []*wire.P
 	} {
 		for i, call := range calls {
 			if j := slices.IndexFunc(spare, func(result *wire.Part) bool { return fits(call, result) }); answers[i] == nil && j >= 0 {
-				answers[i], spare = spare[j], slices.Delete(spare, j, j+1)
+				answers[i] = spare[j]
+				spare = slices.Delete(spare, j, j+1)
 			}
 		}
 	}

@@ -148,15 +148,20 @@ func (h *History) readSystem(parts []wire.Part) {
 	}
 }
 
-// LastRound returns the context before the latest round, and that round's
-// assistant parts.
-func (h *History) LastRound() (context uint64, echo []*wire.Part) {
+// LastContext returns the context before the latest round, or 0 if there is none.
+func (h *History) LastContext() uint64 {
 	if len(h.rounds) == 0 {
-		return 0, nil
+		return 0
 	}
-	last := h.rounds[len(h.rounds)-1]
-	echo, _ = h.partsOf(last, nil, nil)
-	return last.context, echo
+	return h.rounds[len(h.rounds)-1].context
+}
+
+// LastEcho returns the assistant's parts in the latest round.
+func (h *History) LastEcho() (echo []*wire.Part) {
+	if len(h.rounds) > 0 {
+		echo, _ = h.partsOf(h.rounds[len(h.rounds)-1], nil, nil)
+	}
+	return echo
 }
 
 func (h *History) partsOf(r round, echo, results []*wire.Part) (_, _ []*wire.Part) {

@@ -57,6 +57,29 @@ type Ledger struct {
 	entries       []*Entry
 	bytes         int
 	conversations int
+	// forgotten is a Bloom filter of the contexts of evicted entries.
+	forgotten []uint64
+}
+
+const forgottenBits = 1 << 22
+
+// MayHaveForgotten reports whether a turn issued at a context may have been
+// evicted. It errs only towards yes.
+func (l *Ledger) MayHaveForgotten(context uint64) bool {
+	if l.forgotten == nil {
+		return false
+	}
+	a, b := context%forgottenBits, context>>32%forgottenBits
+	return l.forgotten[a/64]>>(a%64)&(l.forgotten[b/64]>>(b%64))&1 == 1
+}
+
+func (l *Ledger) noteForgotten(context uint64) {
+	if l.forgotten == nil {
+		l.forgotten = make([]uint64, forgottenBits/64)
+	}
+	for _, bit := range [...]uint64{context % forgottenBits, context >> 32 % forgottenBits} {
+		l.forgotten[bit/64] |= 1 << (bit % 64)
+	}
 }
 
 // Seeds keep the kinds of key in the index apart.
@@ -154,6 +177,7 @@ func (l *Ledger) evictOldest() {
 		}
 		return true
 	}
+	l.noteForgotten(entry.Asked.Context)
 	forget(entry.Asked.Context)
 	entry.keys(forget)
 	if l.Evicted != nil {

@@ -55,7 +55,7 @@ func (l *Ledger) locateEcho(h *History) *Match {
 	for i := len(h.rounds) - 1; i >= 0; i-- {
 		r, latest := h.rounds[i], i == len(h.rounds)-1
 		echo, results = h.partsOf(r, echo[:0], results[:0])
-		entry := l.identify(r.context, echo, results, latest)
+		entry := l.identify(h, r.context, echo, results, latest)
 		if entry == nil || previous != nil && entry.Step <= previous.Step {
 			continue
 		}
@@ -141,7 +141,7 @@ const (
 
 // identify finds the turn that a round repeats: among those issued at its
 // context, else by an id, else by its calls.
-func (l *Ledger) identify(context uint64, echo, results []*wire.Part, latest bool) *Entry {
+func (l *Ledger) identify(h *History, context uint64, echo, results []*wire.Part, latest bool) *Entry {
 	var best, open *Entry
 	grade := unlike
 	for entry := range l.At(context) {
@@ -174,8 +174,9 @@ func (l *Ledger) identify(context uint64, echo, results []*wire.Part, latest boo
 	if l.Live && open != nil {
 		return open
 	}
+	// A history with a new question in it is some other conversation's.
 	if entry := l.index[names]; names != 0 && entry != nil && entry.Continued < entry.Served &&
-		resemblance(entry.Turn, echo, nil) >= sameContent {
+		h.UserTexts <= entry.Asked.UserTexts && resemblance(entry.Turn, echo, nil) >= sameContent {
 		return entry
 	}
 	return nil

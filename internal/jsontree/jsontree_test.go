@@ -1,0 +1,119 @@
+package jsontree
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+// generic rebuilds a value as encoding/json would give it.
+func generic(n Node) any {
+	switch n.Kind() {
+	case Object:
+		object := map[string]any{}
+		for key, value := range n.Members() {
+			object[key] = generic(value)
+		}
+		return object
+	case Array:
+		list := []any{}
+		for item := range n.Items() {
+			list = append(list, generic(item))
+		}
+		return list
+	case String:
+		return n.Str()
+	case Number:
+		return json.Number(n.Raw())
+	case Bool:
+		return n.Bool()
+	}
+	return nil
+}
+
+func agreeWithStandardLibrary(t require.TestingT, data []byte) {
+	doc, err := Parse(data)
+	require.Equal(t, json.Valid(data), err == nil, "%q: %v", data, err)
+	if err != nil {
+		return
+	}
+	defer doc.Release()
+	decoder := json.NewDecoder(strings.NewReader(string(data)))
+	decoder.UseNumber()
+	var want any
+	require.NoError(t, decoder.Decode(&want))
+	// Invalid UTF-8 is kept, where the standard library replaces it.
+	if strings.ToValidUTF8(string(data), "") == string(data) {
+		assert.Equal(t, want, generic(doc.Root()))
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{
+		`{"a":[1,-2.5e3,{"b":null}],"c":"\u00e9\n","a\"":true,"":{}}`, ` [ [ ] , { } ] `, `"x"`, `{"a":1,"a":2}`,
+		``, `{`, `{"a"}`, `[1,]`, `{} x`, `[1 2]`, `{"a"::1}`, `01`, `"\x"`, "\"\n\"", `nul`, `{"a":1,}`, `[}`, `1.`, `"\ud800"`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) { agreeWithStandardLibrary(t, data) })
+}
+
+func values(depth int) *rapid.Generator[any] {
+	choices := []*rapid.Generator[any]{rapid.String().AsAny(), rapid.Float64().AsAny(), rapid.Bool().AsAny(), rapid.Just[any](nil)}
+	if depth > 0 {
+		choices = append(choices, rapid.SliceOfN(values(depth-1), 0, 4).AsAny(), rapid.MapOfN(rapid.String(), values(depth-1), 0, 4).AsAny())
+	}
+	return rapid.OneOf(choices...)
+}
+
+func TestAnyValueIsReadAndEqualsItsIndentedForm(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value := values(3).Draw(t, "value")
+		compact, err := json.Marshal(value)
+		require.NoError(t, err)
+		indented, err := json.MarshalIndent(value, "\r", "\t")
+		require.NoError(t, err)
+		agreeWithStandardLibrary(t, indented)
+		assert.True(t, Same(string(compact), string(indented)))
+		assert.NotContains(t, OneLine(string(indented)), "\n")
+	})
+}
+
+func TestOpaqueObjectsAreWholeButChecked(t *testing.T) {
+	doc, err := ParseString(`{"schema":{"a":1},"list":[{"schema":[2]}],"after":3}`, "schema")
+	require.NoError(t, err)
+	root := doc.Root()
+	assert.Equal(t, `{"a":1}`, root.Get("schema").Raw())
+	assert.Zero(t, root.Get("schema").Len())
+	assert.Equal(t, 2, root.Get("list").First().Get("schema").First().Int())
+	assert.Equal(t, 3, root.Get("after").Int())
+
+	_, err = ParseString(`{"schema":{"a":}}`, "schema")
+	assert.Error(t, err)
+}
+
+func TestErrorsNameThePlace(t *testing.T) {
+	_, err := ParseString("{\n  \"messages\": [1, oops]\n}")
+	assert.ErrorContains(t, err, "line 2, column 19 (in /messages/1)")
+	_, err = ParseString(strings.Repeat("[", 20000))
+	assert.ErrorContains(t, err, "depth")
+	_, err = ParseString("[" + strings.Repeat("0,", MaxValues) + "0]")
+	assert.ErrorContains(t, err, "limit")
+}
+
+func TestSame(t *testing.T) {
+	for _, pair := range [][2]string{
+		{`{"a":1,"b":"é"}`, `{ "b":"\u00e9", "a":1.0 }`}, {`100`, `1e2`}, {`0.50`, `5E-1`}, {`-0`, `0`}, {`not JSON`, `not JSON`},
+	} {
+		assert.True(t, Same(pair[0], pair[1]), pair)
+	}
+	for _, pair := range [][2]string{
+		{`9007199254740993`, `9007199254740992`}, {`[1,2]`, `[2,1]`}, {`{"a":null}`, `{}`}, {`1`, `"1"`}, {`-1`, `1`}, {`1e999999999`, `1e999999998`},
+	} {
+		assert.False(t, Same(pair[0], pair[1]), pair)
+	}
+}
