@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/ledger"
-	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -208,10 +205,4 @@ func (a *archive) complete(exchange *stub.Exchange) func() *wire.Request {
 		req.Messages = slices.Concat(chain...)
 		return &req
 	}
-}
-
-// scenarioName returns a recording's file name without its endings.
-func scenarioName(recording *cassettes.Cassette) string {
-	name, _, _ := strings.Cut(path.Base(strings.ReplaceAll(recording.Name, `\`, "/")), ".")
-	return cmp.Or(rules.Excerpt(name), "recording")
 }

@@ -40,6 +40,9 @@ type Options struct {
 // history which only its provider holds.
 var ErrRemoteHistory = errors.New("part of the conversation is held by the provider")
 
+// ErrAmbiguous is wrapped by the error for an input that needs [Options.From].
+var ErrAmbiguous = errors.New("the input's API is unclear")
+
 // A converter holds one conversion's options and notes.
 type converter struct {
 	Options
@@ -88,6 +91,8 @@ type job struct {
 	// base is the JSON pointer of the input within its document, and wrapper
 	// the one that was put before its own to make it a request.
 	base, wrapper string
+	// renamed is the pointer that the input itself has in place of wrapper.
+	renamed string
 
 	source, dest *api.Traits
 	codec        api.Codec
@@ -157,7 +162,10 @@ func (j *job) note(kind Kind, at int, format string, args ...any) {
 }
 
 func (j *job) pointer(inRequest string) string {
-	return j.base + strings.TrimPrefix(inRequest, j.wrapper)
+	if rest, ok := strings.CutPrefix(inRequest, j.wrapper); ok {
+		return j.base + j.renamed + rest
+	}
+	return j.base + inRequest
 }
 
 // normalise makes the neutral request that the target's encoder can write as it is.

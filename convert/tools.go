@@ -53,8 +53,7 @@ func (j *job) adaptTools() {
 
 // adaptTool rewrites a tool for the target, and reports whether it stays.
 func (j *job) adaptTool(tool *wire.Tool) bool {
-	// Neutral definitions are read as legacy ones, and may be in Gemini's dialect.
-	foreignDialect := tool.Subset && !j.same || tool.Legacy && hasCapitalType(tool.Schema)
+	foreignDialect := inGeminiDialect(tool) && !(j.same && tool.Subset)
 	if tool.Legacy = false; foreignDialect {
 		tool.Schema, tool.Subset = string(schema.FromGemini(jsontree.Bytes(tool.Schema))), false
 	}
@@ -78,9 +77,10 @@ func descriptionIn(freeform string) (description wire.Text) {
 	return description
 }
 
-func hasCapitalType(schema string) (found bool) {
-	if strings.Contains(schema, `"OBJECT"`) {
-		inspect(schema, func(root jsontree.Node) { found = root.Get("type").Str() == "OBJECT" })
+// inGeminiDialect also knows a declaration that was taken out of its list, by its capitals.
+func inGeminiDialect(tool *wire.Tool) (found bool) {
+	if found = tool.Subset; !found && strings.Contains(tool.Schema, `"OBJECT"`) {
+		inspect(tool.Schema, func(root jsontree.Node) { found = root.Get("type").Str() == "OBJECT" })
 	}
 	return found
 }

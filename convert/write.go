@@ -30,14 +30,18 @@ func (j *job) convert() ([]byte, error) {
 			continue
 		}
 		for _, f := range refusals {
-			headline, _, _ := strings.Cut(f.Message, "\n")
-			j.add(Refused, f.Rule, f.Rule+": "+headline, func() string { return f.Path })
+			j.add(Refused, f.Rule, headline(&f), func() string { return f.Path })
 		}
 		if !j.same {
 			j.noteUnwritten(out)
 		}
 		return j.account(body)
 	}
+}
+
+func headline(f *wire.Finding) string {
+	first, _, _ := strings.Cut(f.Message, "\n")
+	return f.Rule + ": " + first
 }
 
 // judge returns the rules' findings on a decoded output. A part of a request

@@ -6,6 +6,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -66,6 +67,18 @@ func (p *Profile) takes(use schemaUse, schema string) bool {
 	}
 	class, _ := p.judge(&reviewed.worst)
 	return class != wire.Refused
+}
+
+// IsRecursive reports whether a schema has a definition that leads back to itself.
+func IsRecursive(schema string) bool {
+	doc, err := jsontree.ParseString(schema)
+	if err != nil {
+		return false
+	}
+	defer doc.Release()
+	r := reviewer{profile: &Profile{stances: make([][]*stance, faultCount)}, refs: map[string][]string{}}
+	r.walk(doc.Root(), "#", 0)
+	return r.cycleFrom("#", map[string]bool{}, 0) != ""
 }
 
 // TakesField reports whether the provider takes a member that its API does not
