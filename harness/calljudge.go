@@ -23,7 +23,10 @@ func (l *callLog) judge(policy rules.Policy) (findings []wire.Finding) {
 		if _, watched := l.tools[o.Name]; !watched {
 			continue
 		}
-		finding, found := l.judgeRuns(o, strays[o])
+		finding, found := l.judgeDefinition(o)
+		if !found {
+			finding, found = l.judgeRuns(o, strays[o])
+		}
 		if !found && strays[o] == nil {
 			finding, found = l.judgeAnswers(o)
 		}
@@ -68,6 +71,21 @@ func (o *order) finding(rule *rules.Rule, headline string, rows ...string) (wire
 		fmt.Fprintf(&text, "\n  %-8s  %s", row[0], row[1])
 	}
 	return rule.Finding(o.step+1, "turn %d: %s", o.step, &text), true
+}
+
+// judgeDefinition blames the emitter when arguments that fit a probe as it was
+// declared do not fit the probe.
+func (l *callLog) judgeDefinition(o *order) (wire.Finding, bool) {
+	if !l.isProbe(o.Name) || o.flaw != "" {
+		return wire.Finding{}, false
+	}
+	flaw := flawIn(o.Arguments, string(l.tools[o.Name].Schema))
+	if flaw == "" {
+		return wire.Finding{}, false
+	}
+	finding, _ := o.finding(rules.DefinitionChanged, "the request declared a looser schema than the tool has", "problem", "these arguments fit the request, but "+flaw)
+	finding.Step = o.step
+	return finding, true
 }
 
 func (l *callLog) judgeRuns(o *order, stray *loggedRun) (wire.Finding, bool) {

@@ -42,6 +42,8 @@ type Run struct {
 	// causes are findings that the harness made itself, and that explain
 	// whatever else went wrong.
 	causes []wire.Finding
+	// symptom is reported only if nothing else fails.
+	symptom []wire.Finding
 }
 
 func newRun(parent context.Context, options []Option) *Run {
@@ -143,6 +145,15 @@ func (r *Run) blame(finding wire.Finding) {
 	}
 }
 
+// suspect notes a symptom, unless there is one.
+func (r *Run) suspect(finding wire.Finding) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.symptom) == 0 {
+		r.symptom = r.policy.Append(nil, finding)
+	}
+}
+
 // Findings that only say how a run ended give way to any that says why.
 var endings = []*rules.Rule{rules.Stalled, rules.RepeatedRequest, rules.NoRequest, rules.NotPlayed, rules.LoopFailed, rules.SilentFailure}
 
@@ -155,12 +166,15 @@ func fails(finding wire.Finding) bool { return finding.Fails }
 // complete adds to the stub's verdict what only the harness has seen.
 func (r *Run) complete(verdict stub.Verdict) stub.Verdict {
 	r.mu.Lock()
-	causes := slices.Clone(r.causes)
+	causes, symptom := slices.Clone(r.causes), r.symptom
 	r.mu.Unlock()
 	if len(causes) > 0 {
 		verdict.Findings = append(slices.DeleteFunc(verdict.Findings, func(f wire.Finding) bool { return isOf(f, endings...) }), causes...)
 	} else {
 		verdict.Findings = merge(verdict.Findings, r.log.judge(r.policy))
+	}
+	if !slices.ContainsFunc(verdict.Findings, fails) {
+		verdict.Findings = append(verdict.Findings, symptom...)
 	}
 	if slices.ContainsFunc(verdict.Findings, fails) {
 		verdict.Outcome, verdict.Reason = stub.Fail, ""

@@ -43,12 +43,14 @@ var (
 	}
 )
 
+var argumentless = []scenarios.Generate{scenarios.GenerateEmpty, scenarios.GenerateBlank, scenarios.GenerateJSONNull}
+
 // probesFor adds the probe without parameters only where it is needed, since
 // it would weaken any other call that fell to it.
 func probesFor(scenario scenarios.Scenario) []Tool {
 	for i := range scenario.Turns {
 		if slices.ContainsFunc(scenario.Turns[i].Content(), func(p scenarios.Part) bool {
-			return p.Call != nil && p.Call.Generate == scenarios.GenerateEmpty
+			return p.Call != nil && slices.Contains(argumentless, p.Call.Generate)
 		}) {
 			return append(slices.Clone(standardProbes), bareProbe)
 		}

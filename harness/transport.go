@@ -25,7 +25,10 @@ func (r *Run) serveProxy() (url string, stop func(), _ error) {
 		OnError: func(err error) {
 			finding := rules.NotRecorded.Finding(0, "a request was not relayed: %v", err)
 			finding.Fix = "check the provider's address, which harness.Upstream sets"
-			r.blame(finding)
+			// Once requests get through, a failure is the recording's to judge.
+			if r.recording.Verdict().Requests == 0 {
+				r.blame(finding)
+			}
 		},
 	})
 	if err != nil {

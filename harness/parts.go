@@ -1,0 +1,210 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/harness/reference"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/schema"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// Parts tests each of a loop's Emit, Parse, Dispatch and Serialise that is set,
+// in a subtest named emitter, parser, dispatcher or serialiser. Each runs alone
+// among the reference's other parts, as [Suite] would run it, so a failure is
+// that part's. The loop's Client and Tools come from the harness.
+//
+//	harness.Parts(t, reference.Loop{API: wire.Anthropic, Stream: true, Parse: parseStream})
+//
+// With [Recorded], a parser gets the recorded bytes of each turn of its API and
+// streaming mode, and the other parts get each turn's calls, of any API.
+func Parts(t *testing.T, loop reference.Loop, options ...Option) {
+	t.Helper()
+	var s settings
+	s.apply(options)
+	list, err := s.scenarios()
+	turns, recordedErr := recordedTurns(s.recorded)
+	_, apiErr := wire.ParseAPI(string(loop.API))
+	if err := errors.Join(err, recordedErr, apiErr); err != nil {
+		t.Fatalf("steptwo: %v", err)
+	}
+	parts := partsOf(loop)
+	if len(parts) == 0 {
+		t.Fatal("steptwo: Parts has nothing to test: set the loop's Emit, Parse, Dispatch or Serialise")
+	}
+	for _, p := range parts {
+		var trials []trial
+		for _, scenario := range list {
+			trials = append(trials, p.trial(scenario, nil))
+		}
+		for _, turn := range turns {
+			trials = append(trials, p.recordedTrial(turn))
+		}
+		t.Run(string(p.name), func(t *testing.T) {
+			t.Helper()
+			runTrials(t, trials, &s, options)
+		})
+	}
+}
+
+// A part is a reference loop with just one part replaced.
+type part struct {
+	name rules.Cause
+	loop reference.Loop
+}
+
+func partsOf(whole reference.Loop) (parts []part) {
+	bare := whole
+	bare.Emit, bare.Parse, bare.Dispatch, bare.Serialise = nil, nil, nil, nil
+	emitter, parser, dispatcher, serialiser := bare, bare, bare, bare
+	if emitter.Emit = whole.Emit; whole.Emit != nil {
+		parts = append(parts, part{rules.Emitter, emitter})
+	}
+	if parser.Parse = whole.Parse; whole.Parse != nil {
+		parts = append(parts, part{rules.Parser, parser})
+	}
+	if dispatcher.Dispatch = whole.Dispatch; whole.Dispatch != nil {
+		parts = append(parts, part{rules.Dispatcher, dispatcher})
+	}
+	if serialiser.Serialise = whole.Serialise; whole.Serialise != nil {
+		parts = append(parts, part{rules.Serialiser, serialiser})
+	}
+	return parts
+}
+
+// trial plays a scenario to the part. tools, if set, replace the standard probes.
+func (p part) trial(scenario scenarios.Scenario, tools []Tool) trial {
+	return trial{scenario.Name, scenario.Why, func(options []Option) (stub.Verdict, error) {
+		verdict, err := Try(scenario, func(ctx context.Context, run *Run) error {
+			if tools != nil {
+				run.probes = tools
+			}
+			return p.run(ctx, run)
+		}, options...)
+		return p.blamed(verdict), err
+	}}
+}
+
+func (p part) run(ctx context.Context, run *Run) error {
+	loop := p.loop
+	loop.Client, loop.BaseURL, loop.Tools = run.Client(), "", append(run.Tools(), loop.Tools...)
+	if p.name == rules.Parser {
+		loop.Parse = func(body io.Reader) (*wire.Turn, error) {
+			transcript := run.Transcript()
+			sent := &transcript[len(transcript)-1]
+			got, err := p.loop.Parse(body)
+			if finding, wrong := misparsed(sent, got, err); wrong {
+				run.blame(finding)
+			}
+			if sent.Broken {
+				return nil, reference.ErrCutStream
+			}
+			// The loop goes on with the right turn, so that nothing follows from a wrong one.
+			return reference.Parse(loop.API, bytes.NewReader(sent.Reply))
+		}
+	}
+	_, err := loop.Run(ctx, run.Prompt())
+	if transcript := run.Transcript(); p.name == rules.Emitter && len(transcript) > 0 && transcript[0].Request != nil && !transcript[0].Failed() {
+		if finding, wrong := misdeclared(loop.Tools, transcript[0].Request); wrong {
+			run.blame(finding)
+		}
+	}
+	return err
+}
+
+// blamed names the part in each failure. Advice may be about the reference.
+func (p part) blamed(verdict stub.Verdict) stub.Verdict {
+	if i := slices.IndexFunc(verdict.Findings, func(f wire.Finding) bool { return isOf(f, rules.DefinitionChanged) }); i >= 0 {
+		verdict.Findings = verdict.Findings[i : i+1]
+	}
+	for i := range verdict.Findings {
+		if finding := &verdict.Findings[i]; finding.Fails {
+			finding.Cause, finding.Message = string(p.name), "the "+string(p.name)+" is at fault: "+finding.Message
+		}
+	}
+	return verdict
+}
+
+// A recordedTurn is a cassette's exchange whose reply is a model's turn.
+type recordedTurn struct {
+	name string
+	stub.Exchange
+}
+
+func recordedTurns(paths []string) (turns []recordedTurn, _ error) {
+	for _, path := range paths {
+		cassette, err := cassettes.Load(path)
+		if err != nil {
+			return nil, err
+		}
+		transcript, err := stub.Check(cassette, stub.Rules{})
+		if err != nil {
+			return nil, err
+		}
+		transcript = slices.DeleteFunc(transcript, func(e stub.Exchange) bool { return e.Turn == nil || e.Request == nil })
+		if len(transcript) == 0 {
+			return nil, fmt.Errorf("%s holds no turn of a model", path)
+		}
+		for _, exchange := range transcript {
+			exchange.Broken = exchange.Turn.Finish == "" || exchange.Turn.Error != nil
+			turns = append(turns, recordedTurn{fmt.Sprintf("%s#%d", filepath.Base(path), exchange.Index), exchange})
+		}
+	}
+	return turns, nil
+}
+
+func skippedTrial(name, reason string) trial {
+	return trial{name: name, run: func([]Option) (stub.Verdict, error) { return stub.Verdict{Outcome: stub.Skip, Reason: reason}, nil }}
+}
+
+func (p part) recordedTrial(turn recordedTurn) trial {
+	if p.name == rules.Parser {
+		return p.parserTrial(turn)
+	}
+	var tools []Tool
+	for _, tool := range turn.Request.Tools {
+		if tool.Type == "" {
+			tools = append(tools, Tool{Name: tool.Name, Description: tool.Description.String(), Schema: schema.FromGemini([]byte(tool.Schema))})
+		}
+	}
+	script := scenarios.Turn{}
+	for _, call := range turn.Turn.Calls() {
+		// What the model really sent need not fit the schema.
+		script.Calls = append(script.Calls, scenarios.Call{Name: call.Name, Arguments: cmp.Or(call.Arguments, "{}"), Invalid: true})
+	}
+	if len(script.Calls) == 0 || len(tools) == 0 || turn.Broken {
+		return skippedTrial(turn.name, "the turn has no whole call to a function")
+	}
+	return p.trial(scenarios.Scenario{Name: turn.name, Turns: []scenarios.Turn{script}}, tools)
+}
+
+func (p part) parserTrial(turn recordedTurn) trial {
+	if turn.Request.API != p.loop.API || turn.Request.Stream != p.loop.Stream {
+		return skippedTrial(turn.name, "the turn is of another API or streaming mode than the parser")
+	}
+	return trial{name: turn.name, run: func(options []Option) (stub.Verdict, error) {
+		// The run has nothing to play. It is there for its watchdog and rules.
+		r := newRun(context.Background(), append(slices.Clip(options), Allow(rules.NoRequest.ID)))
+		if err := r.play(stub.Config{}); err != nil {
+			return stub.Verdict{}, err
+		}
+		return p.blamed(r.supervise(func(context.Context, *Run) error {
+			got, err := p.loop.Parse(bytes.NewReader(turn.Reply))
+			if finding, wrong := misparsed(&turn.Exchange, got, err); wrong {
+				r.blame(finding)
+			}
+			return nil
+		})), nil
+	}}
+}

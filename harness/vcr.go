@@ -1,0 +1,113 @@
+package harness
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"testing"
+
+	"gopkg.in/dnaeon/go-vcr.v3/cassette"
+	"gopkg.in/dnaeon/go-vcr.v3/recorder"
+
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// VCR gives a go-vcr v3 recorder the matcher of [Matches] and the checks of
+// [Observe]. Give the SDK the run's Client in place of the recorder's. A request
+// that has no recording fails the test, and so does a recording that is not
+// played. The recorder is still yours to stop, and its files yours to scrub.
+func VCR(t testing.TB, rec *recorder.Recorder, options ...Option) *Run {
+	t.Helper()
+	rec.SetMatcher(func(live *http.Request, recorded cassette.Request) bool {
+		return Matches(live, recorded.Method, recorded.URL, recorded.Body)
+	})
+	var r *Run
+	r = Observe(t, roundTripper(func(req *http.Request) (*http.Response, error) {
+		resp, err := rec.RoundTrip(req)
+		if errors.Is(err, cassette.ErrInteractionNotFound) {
+			r.suspect(rules.NotRecorded.Finding(0, "the recorder has nothing left like this %s %s", req.Method, rules.Excerpt(req.URL.Path)))
+		}
+		return resp, err
+	}), options...)
+	rec.AddHook(func(recorded *cassette.Interaction) error {
+		if recorded.WasReplayed() || rec.IsRecording() {
+			return nil
+		}
+		finding := rules.NotPlayed.Finding(0, "interaction %d of the recorder's cassette was never asked for", recorded.ID)
+		if r.suspect(finding); r.dog.dismissed.Load() && !t.Failed() && !t.Skipped() {
+			// The recorder was stopped after the run had reported.
+			r.report(t, r.Verdict())
+		}
+		return nil
+	}, recorder.OnRecorderStopHook)
+	return r
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
+
+// Observe judges the traffic that the run's Client sends through a transport,
+// such as any recorder, and reports as [Start] does. It writes nothing.
+func Observe(t testing.TB, transport http.RoundTripper, options ...Option) *Run {
+	t.Helper()
+	r := newRun(t.Context(), options)
+	r.transport = transport
+	if err := r.relay(""); err != nil {
+		t.Fatalf("steptwo: %v", err)
+	}
+	r.attach(t, nil)
+	return r
+}
+
+// Matches reports whether a live request is at the same point of a conversation
+// as a recorded one: the same API and streaming mode, as many turns, and the same
+// calls with the same arguments. Wording, results, added tools and key order do
+// not count. A request to any other endpoint needs the same path and body.
+//
+// It leaves the live request's body readable, as a recorder's matcher must.
+func Matches(live *http.Request, method, recordedURL, recordedBody string) bool {
+	address, err := url.Parse(recordedURL)
+	if err != nil || live.Method != method {
+		return false
+	}
+	var body []byte
+	if live.Body != nil && live.Body != http.NoBody {
+		body, err = io.ReadAll(live.Body)
+		_ = live.Body.Close()
+		if live.Body = io.NopCloser(bytes.NewReader(body)); err != nil {
+			return false
+		}
+	}
+	now, then := decode(live.URL, body), decode(address, []byte(recordedBody))
+	if now == nil || then == nil {
+		// Some recorders keep no request bodies.
+		return live.URL.Path == address.Path && (recordedBody == "" || jsontree.Same(string(body), recordedBody))
+	}
+	return now.API == then.API && now.Stream == then.Stream && now.PreviousID == then.PreviousID &&
+		(len(now.Tools) > 0) == (len(then.Tools) > 0) && ledger.Read(now).Rounds == ledger.Read(then).Rounds &&
+		slices.EqualFunc(now.Calls(), then.Calls(), func(a, b wire.Call) bool {
+			return a.Name == b.Name && ledger.SameArguments(a.Arguments, b.Arguments)
+		})
+}
+
+// decode returns nil for anything but a readable request for a model's turn.
+func decode(address *url.URL, body []byte) *wire.Request {
+	codec, route := all.Match(address)
+	if codec == nil {
+		return nil
+	}
+	req, err := api.DecodeRequest(codec, route, body)
+	if err != nil {
+		return nil
+	}
+	return req
+}
