@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
 // maxSteps ends a conversation in which the model never stops calling tools.
@@ -41,7 +43,7 @@ type Tool struct {
 	Name, Description string
 	// Parameters is the JSON Schema of the arguments.
 	Parameters map[string]any
-	// Run must check its arguments: the model can get them wrong.
+	// Run gets only arguments that fit Parameters.
 	Run func(ctx context.Context, arguments json.RawMessage) (string, error)
 }
 
@@ -54,9 +56,28 @@ func (t Task) call(ctx context.Context, name string, arguments []byte) (result s
 	if len(arguments) == 0 {
 		arguments = []byte("{}")
 	}
+	if err := t.Tools[i].validate(arguments); err != nil {
+		return "error: invalid arguments: " + err.Error(), true
+	}
 	result, err := t.Tools[i].Run(ctx, arguments)
 	if err != nil {
 		return "error: " + err.Error(), true
 	}
 	return result, false
+}
+
+func (t Tool) validate(arguments []byte) error {
+	parameters, err := json.Marshal(t.Parameters)
+	if err != nil {
+		return err
+	}
+	schema, err := jsonschema.CompileString("tool:///"+t.Name, string(parameters))
+	if err != nil {
+		return err
+	}
+	var value any
+	if err := json.Unmarshal(arguments, &value); err != nil {
+		return err
+	}
+	return schema.Validate(value)
 }

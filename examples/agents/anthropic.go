@@ -2,8 +2,10 @@ package agents
 
 import (
 	"context"
+	"slices"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
 // Anthropic runs a task on the Messages API, with thinking. The client may be
@@ -16,10 +18,9 @@ func Anthropic(ctx context.Context, client anthropic.Client, task Task) (string,
 		Messages:  []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(task.Prompt))},
 	}
 	for _, tool := range task.Tools {
-		var schema anthropic.ToolInputSchemaParam
-		schema.SetExtraFields(tool.Parameters)
 		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
-			Name: tool.Name, Description: anthropic.String(tool.Description), InputSchema: schema,
+			Name: tool.Name, Description: anthropic.String(tool.Description),
+			InputSchema: param.Override[anthropic.ToolInputSchemaParam](tool.Parameters),
 		}})
 	}
 	for range maxSteps {
@@ -27,6 +28,10 @@ func Anthropic(ctx context.Context, client anthropic.Client, task Task) (string,
 		if err != nil {
 			return "", err
 		}
+		// Claude may send an empty text block, but refuses to be sent one.
+		message.Content = slices.DeleteFunc(message.Content, func(block anthropic.ContentBlockUnion) bool {
+			return block.Type == "text" && block.Text == ""
+		})
 		// ToParam keeps the thinking and its signature, which must go back.
 		params.Messages = append(params.Messages, message.ToParam())
 		switch message.StopReason {

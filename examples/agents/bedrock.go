@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
@@ -39,6 +40,11 @@ func Bedrock(ctx context.Context, client *bedrockruntime.Client, task Task) (str
 		if reason != types.StopReasonEndTurn && reason != types.StopReasonToolUse {
 			return "", stoppedEarly(reason)
 		}
+		// Claude may send an empty text block, but refuses to be sent one.
+		blocks = slices.DeleteFunc(blocks, func(block types.ContentBlock) bool {
+			text, ok := block.(*types.ContentBlockMemberText)
+			return ok && text.Value == ""
+		})
 		var text string
 		var results []types.ContentBlock
 		for _, block := range blocks {
