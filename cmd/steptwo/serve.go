@@ -118,7 +118,7 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	baseURL := "http://" + listener.Addr().String()
 	fmt.Fprintln(cmd.OutOrStdout(), "listening on", baseURL)
 	if token := srv.Token(); token != s.config.Token {
-		fmt.Fprintf(cmd.ErrOrStderr(), "other machines can reach this address, so the control API needs the token %s\nthe page is at %s/_steptwo/?token=%s\n", token, baseURL, url.QueryEscape(token))
+		fmt.Fprintf(cmd.ErrOrStderr(), "other machines can reach this address, so the control API needs the token %s\nthe page is at %s/_steptwo/#token=%s\n", token, baseURL, url.QueryEscape(token))
 	} else if !s.config.Quiet {
 		fmt.Fprintf(cmd.ErrOrStderr(), "the page is at %s/_steptwo/\n", baseURL)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/steptwo/steptwo/internal/child"
 	"github.com/steptwo/steptwo/internal/report"
@@ -33,6 +34,7 @@ type operation struct {
 
 var operations = []operation{
 	{http.MethodGet, "", http.StatusOK, (*Server).page},
+	{http.MethodGet, "page.json", http.StatusOK, (*Server).pageData},
 	{http.MethodGet, "health", http.StatusOK, (*Server).health},
 	{http.MethodGet, "report", http.StatusOK, (*Server).report},
 	{http.MethodGet, "transcript", http.StatusOK, (*Server).sharedTranscript},
@@ -51,7 +53,11 @@ func (s *Server) routes() *http.ServeMux {
 		mux.HandleFunc(op.method+" "+controlPrefix+cmp.Or(op.path, "{$}"), func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Cache-Control", "no-store")
 			w.Header().Set("X-Content-Type-Options", "nosniff")
-			if reply, refusal := op.handle(s, w, r); refusal != nil {
+			reply, refusal := op.handle(s, w, r)
+			if op.method != http.MethodGet {
+				s.version.Add(1)
+			}
+			if refusal != nil {
 				s.refuse(w, r, refusal)
 			} else if reply != nil {
 				writeJSON(w, op.status, reply)
@@ -64,7 +70,7 @@ func (s *Server) routes() *http.ServeMux {
 func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	if json.MarshalWrite(w, value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true)) != nil {
+	if json.MarshalWrite(w, value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true)) != nil {
 		panic(http.ErrAbortHandler)
 	}
 	_, _ = io.WriteString(w, "\n")
@@ -117,8 +123,20 @@ func (s *Server) health(http.ResponseWriter, *http.Request) (any, *refusal) {
 func (s *Server) page(w http.ResponseWriter, _ *http.Request) (any, *refusal) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("X-Frame-Options", "DENY")
-	w.Header().Set("Referrer-Policy", "same-origin")
-	_ = report.Write(w, report.HTML, s.Results()...)
+	w.Header().Set("Content-Security-Policy", report.LivePolicy())
+	_ = report.LivePage(w, "page.json")
+	return nil, nil
+}
+
+func (s *Server) pageData(w http.ResponseWriter, r *http.Request) (any, *refusal) {
+	version := fmt.Sprintf(`"%x"`, s.version.Load())
+	w.Header().Set("ETag", version)
+	if r.Header.Get("If-None-Match") == version {
+		w.WriteHeader(http.StatusNotModified)
+		return nil, nil
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = report.LiveData(w, s.Results()...)
 	return nil, nil
 }
 
@@ -159,7 +177,7 @@ func (s *Server) runTranscript(_ http.ResponseWriter, r *http.Request) (any, *re
 }
 
 func transcriptOf(played *stub.Stub) any {
-	return map[string]any{"exchanges": len(played.Transcript())}
+	return map[string]any{"exchanges": report.Entries(played.Transcript())}
 }
 
 // runInfo says which run a reply is about, and where its model is.

@@ -86,6 +86,7 @@ func (s *Server) newRun(runs *registry, req *runRequest, size int) (*run, error)
 	r.name = cmp.Or(req.Name, played+" "+r.id[:6])
 	config.OnExchange = func(exchange stub.Exchange) {
 		runs.grew(r, &exchange)
+		s.version.Add(1)
 		s.logExchange(r.name, &exchange)
 	}
 	r.stub, err = stub.New(config)

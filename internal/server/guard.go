@@ -112,32 +112,18 @@ func answerPreflight(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNoContent)
 }
 
-const tokenCookie = "steptwo_token"
+var errNoToken = refusalf(http.StatusUnauthorized, "this needs the server's token: send `Authorization: Bearer TOKEN`, or open %s#token=TOKEN", controlPrefix)
 
-var errNoToken = refusalf(http.StatusUnauthorized, "this needs the server's token: send `Authorization: Bearer TOKEN`, or open %s?token=TOKEN", controlPrefix)
-
-// authorize reports whether a request has the token. A browser brings it in
-// the page's address, and keeps it in a cookie for the page's own requests.
+// authorize reports whether a request to the control API may go ahead. The
+// page itself is empty, and fetches what it shows with the token.
 func (g *guard) authorize(w http.ResponseWriter, r *http.Request) bool {
-	if g.token == nil {
+	if g.token == nil || r.URL.Path == controlPrefix+"health" || strings.HasPrefix(controlPrefix, r.URL.Path) {
 		return true
 	}
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") && g.isToken(token) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(digest(token), g.token) == 1 {
 		return true
-	}
-	if token := r.URL.Query().Get("token"); r.URL.Path == controlPrefix && g.isToken(token) {
-		http.SetCookie(w, &http.Cookie{Name: tokenCookie, Value: url.QueryEscape(token), Path: controlPrefix, HttpOnly: true, SameSite: http.SameSiteStrictMode})
-		return true
-	}
-	if cookie, err := r.Cookie(tokenCookie); err == nil {
-		if token, _ := url.QueryUnescape(cookie.Value); g.isToken(token) {
-			return true
-		}
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
 	return false
-}
-
-func (g *guard) isToken(token string) bool {
-	return subtle.ConstantTimeCompare(digest(token), g.token) == 1
 }

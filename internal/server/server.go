@@ -76,6 +76,8 @@ type Server struct {
 	mu      sync.Mutex
 	library *library
 	state   atomic.Pointer[state]
+	// version changes with all that the page shows.
+	version atomic.Int64
 }
 
 // state is all that a reset forgets.
@@ -108,6 +110,7 @@ func New(config Config) (*Server, error) {
 	if _, err := s.reset(); err != nil {
 		return nil, err
 	}
+	s.version.Store(time.Now().UnixNano())
 	s.control, s.log = s.routes(), newLogger(config.Log)
 	return s, nil
 }
@@ -126,6 +129,7 @@ func (s *Server) reset() (old *state, err error) {
 		if exchange.Script != "" && !fresh.played.Load() {
 			fresh.played.Store(true)
 		}
+		s.version.Add(1)
 		s.logExchange("", &exchange)
 	}
 	if fresh.shared, err = stub.New(config); err != nil {
@@ -153,8 +157,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answerPreflight(w, r)
 		return
 	}
-	controls := strings.HasPrefix(r.URL.Path+"/", controlPrefix)
-	if controls && r.URL.Path != controlPrefix+"health" && !s.guard.authorize(w, r) {
+	controls := strings.HasPrefix(r.URL.Path, controlPrefix) || r.URL.Path == strings.TrimSuffix(controlPrefix, "/")
+	if controls && !s.guard.authorize(w, r) {
 		s.refuse(w, r, errNoToken)
 		return
 	}

@@ -105,7 +105,7 @@ type overall struct {
 	Reason   string       `json:"reason,omitempty"`
 	Requests int          `json:"requests"`
 	Findings []runFinding `json:"findings"`
-	Omitted  int          `json:"omitted,omitzero"`
+	Omitted  int          `json:"omitted,omitempty"`
 	Runs     runCounts    `json:"runs"`
 	Problems []string     `json:"problems"`
 }

@@ -1,0 +1,145 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+func script(opening, answer string) string {
+	return "when: {opening: " + opening + "}\nturns:\n  - calls: [{name: look, arguments: {at: " + answer + "}}]\n  - text: " + answer + "\n"
+}
+
+func (f *fixture) reloadNow() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.reload()
+}
+
+func TestRequestChoosesFromAFolder(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, "rain.yaml", script("rain", "Wet"))
+	write(t, folder, "deep/SUN.YML", "\ufeff"+strings.ReplaceAll(script("sun", "Dry"), "\n", "\r\n"))
+	write(t, folder, "unused.yaml", script("snow", "Cold"))
+	write(t, folder, "tide.json", synthetic("When is high tide?", "At noon"))
+	write(t, folder, ".rain.yaml.swp.yaml", "{")
+	write(t, folder, "notes.txt", "{")
+	f := start(t, Config{ScenarioPaths: []string{folder, folder}, CassettePaths: []string{folder}})
+
+	assert.Equal(t, "Wet", f.ask(f.url, "Will it rain?"))
+	assert.Equal(t, "Dry", f.ask(f.url, "Any sun?"))
+	assert.Equal(t, "At noon", f.ask(f.url, "When is high tide?"))
+	assert.Equal(t, "Dry", f.ask(f.create(`{"scenario":"deep/SUN"}`).URL, "sun"))
+	assert.Equal(t, "At noon", f.ask(f.create(`{"cassette":"tide.json"}`).URL, "When is high tide?"))
+	assert.Equal(t, "pass", f.control("GET report", "").Outcome)
+
+	assert.Contains(t, f.ask(f.url, "Sun or rain?"), "suits 2 scenarios equally")
+	write(t, folder, "other/SUN.yaml", script("moon", "Dark"))
+	assert.Equal(t, "Dark", f.ask(f.create(`{"scenario":"other/SUN.yaml"}`).URL, "moon"), "a file that has just been written")
+	assert.Contains(t, f.control("POST runs", `{"scenario":"SUN"}`).Message, "could be")
+}
+
+func TestFolderThatNoRequestSuitsFails(t *testing.T) {
+	f := start(t, Config{ScenarioPaths: []string{filepath.Dir(write(t, t.TempDir(), "rain.yaml", script("rain", "Wet")))}})
+	assert.Equal(t, "OK.", f.ask(f.url, "Hello"))
+	assert.Equal(t, []string{"not-played"}, f.control("GET report", "").rules())
+}
+
+func TestEditsAreFollowed(t *testing.T) {
+	folder := t.TempDir()
+	path := write(t, folder, "rain.yaml", script("rain", "Old"))
+	f := start(t, Config{ScenarioPaths: []string{folder}})
+	_, _ = forgetful(f.loop(f.url, wire.OpenAIChat)).Run(t.Context(), "rain")
+	f.send("POST /v1/messages", "{")
+
+	write(t, folder, "rain.yaml", "turns: [{txet: ")
+	require.Eventually(t, func() bool { return strings.Contains(f.logged.String(), "the last good version") }, patience, tick)
+	assert.Equal(t, "Old", f.ask(f.url, "rain again"))
+	assert.Contains(t, f.control("GET report", "").Problems[0], "rain.yaml")
+
+	write(t, folder, "rain.yaml", script("rain", "New"))
+	f.reloadNow()
+	assert.Equal(t, "New", f.ask(f.url, "rain again"))
+	write(t, folder, "rain.yaml", script("rain", "Now"))
+	assert.Equal(t, "Now", f.ask(f.create(`{"scenario":"rain"}`).URL, "rain"), "an edit of the same size, at once")
+
+	require.NoError(t, os.Remove(path))
+	f.reloadNow()
+	assert.Equal(t, "OK.", f.ask(f.url, "more rain"))
+	report := f.control("GET report", "")
+	assert.Empty(t, report.Problems)
+	assert.Equal(t, []string{"malformed-request"}, report.rules())
+}
+
+func TestConversationKeepsItsVersion(t *testing.T) {
+	for _, memory := range []int{0, 2 << 10} {
+		path := write(t, t.TempDir(), "rain.yaml", script("rain", "Old"))
+		f := start(t, Config{Stub: stub.Config{Memory: memory}, ScenarioPaths: []string{path}})
+		loop := f.loop(f.url, wire.Anthropic)
+		loop.Tools[0].Run = func(context.Context, string) (string, error) {
+			assert.NoError(t, os.WriteFile(path, []byte(script("rain", "New")), 0o600))
+			f.reloadNow()
+			return f.ask(f.url, "rain here") + f.ask(f.url, "rain there"), nil
+		}
+		answer, err := loop.Run(t.Context(), "rain")
+		require.NoError(t, err)
+		assert.Equal(t, "Old", answer)
+		assert.Equal(t, "New", f.ask(f.url, "rain anew"))
+		assert.Empty(t, f.control("GET report", "").Findings)
+	}
+}
+
+func TestCassetteThatIsRecordedAgain(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, "tide.har", synthetic("high tide", "At noon"))
+	write(t, folder, "wind.har", synthetic("wind speed", "Calm"))
+	f := start(t, Config{CassettePaths: []string{folder}})
+	assert.Equal(t, "At noon", f.ask(f.url, "high tide"))
+	write(t, folder, "tide.har", "")
+	f.reloadNow()
+	assert.Equal(t, "At noon", f.ask(f.url, "high tide"))
+	write(t, folder, "tide.har", synthetic("high tide", "At dusk"))
+	f.reloadNow()
+	assert.Equal(t, "At dusk", f.ask(f.url, "high tide"))
+	assert.Equal(t, "Calm", f.ask(f.url, "wind speed"))
+}
+
+func TestNothingOutsideTheFoldersIsRead(t *testing.T) {
+	parent := t.TempDir()
+	outside := write(t, parent, "outside.yaml", script("x", "Private"))
+	folder := filepath.Dir(write(t, parent, "served/rain.yaml", script("rain", "Wet")))
+	f := start(t, Config{ScenarioPaths: []string{folder}})
+	for link, target := range map[string]string{"file.yaml": "../outside.yaml", "up": "..", "alias.yaml": "rain.yaml"} {
+		if err := os.Symlink(target, filepath.Join(folder, link)); err != nil {
+			t.Skip(err)
+		}
+	}
+	for _, name := range []string{outside, "../outside.yaml", `..\outside`, "outside", "file.yaml", "up/outside.yaml"} {
+		assert.Equal(t, http.StatusBadRequest, f.control("POST runs", `{"scenario":`+quote(name)+`}`).Status, name)
+	}
+	assert.Equal(t, "OK.", f.ask(f.url, "x"))
+	assert.Equal(t, "Wet", f.ask(f.create(`{"scenario":"alias"}`).URL, "rain"))
+	assert.Contains(t, f.control("GET report", "").Problems[0], "file.yaml")
+}
+
+func TestBadFilesStopTheStart(t *testing.T) {
+	for want, config := range map[string]Config{
+		"bad.yaml:2:3":      {ScenarioPaths: []string{filepath.Dir(write(t, t.TempDir(), "bad.yaml", "turns:\n- txet: a"))}},
+		"holds no scenario": {ScenarioPaths: []string{t.TempDir()}},
+		"not a cassette":    {CassettePaths: []string{write(t, t.TempDir(), "a.yaml", script("a", "b"))}},
+		"missing.yaml":      {CassettePaths: []string{"missing.yaml"}},
+		"not an origin":     {AllowOrigins: []string{"localhost:3000"}},
+	} {
+		_, err := New(config)
+		assert.ErrorContains(t, err, want)
+	}
+}
