@@ -35,8 +35,6 @@ func walk(folder string, wanted func(name string) bool, visit func(path string, 
 	}
 }
 
-const projectFileName = "steptwo.yaml"
-
 // filesUnder lists what walk finds, or returns its first error.
 func filesUnder(folder string, wanted func(name string) bool) (paths []string, first error) {
 	walk(folder, wanted, func(path string, err error) {

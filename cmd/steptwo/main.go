@@ -51,6 +51,19 @@ Exit status: 0 passed, 1 failing findings, 2 could not do the job.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	config := root.PersistentFlags().String("config", "", "read default flags from this `FILE` (default: the nearest "+projectFileName+")")
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// Only commands that judge have a use for the file, or need it to be sound.
+		if cmd.Flags().Lookup("allow") == nil {
+			return nil
+		}
+		p, err := loadProject(root, *config)
+		if err != nil {
+			return err
+		}
+		cmd.SetContext(context.WithValue(cmd.Context(), projectKey{}, p))
+		return p.apply(cmd)
+	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -58,6 +71,21 @@ Exit status: 0 passed, 1 failing findings, 2 could not do the job.`,
 		root.AddCommand(build())
 	}
 	return root
+}
+
+type projectKey struct{}
+
+// projectOf returns the project of a command that has the rule flags.
+func projectOf(cmd *cobra.Command) *project { return cmd.Context().Value(projectKey{}).(*project) }
+
+// needArgs demands at least one argument, and says what is missing.
+func needArgs(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("give " + what)
+		}
+		return nil
+	}
 }
 
 // execute runs the command line and returns its exit status.

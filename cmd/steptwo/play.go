@@ -36,6 +36,8 @@ func (f *playFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.pace.Recorded, "recorded-pace", false, "replay cassettes at the speed at which they were recorded")
 	flags.DurationVar(&f.pace.FirstToken, "first-token", 0, "wait this long before each reply")
 	flags.Float64Var(&f.pace.TokensPerSecond, "tokens-per-second", 0, "stream replies at this `RATE`")
+	markPath(cmd, "scenario", read)
+	markPath(cmd, "cassette", read)
 }
 
 // loadScenarios returns what one --scenario names, with the tools of --tool:

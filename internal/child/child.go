@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"golang.org/x/term"
 )
 
 // grace is how long processes get to end by themselves after being asked to,
@@ -58,9 +60,8 @@ func Run(ctx context.Context, argv, env []string) (output string, err error) {
 		defer close(drained)
 		_, _ = io.Copy(&printed, reader)
 	}()
-	err = await(ctx, cmd, group.ask, func() { group.kill(); _ = cmd.Process.Kill() })
-	group.kill()
-	group.release()
+	err = await(ctx, cmd, group.ask)
+	group.end()
 	select {
 	case <-drained:
 	case <-time.After(grace):
@@ -68,20 +69,28 @@ func Run(ctx context.Context, argv, env []string) (output string, err error) {
 	return printed.String(), err
 }
 
-// Attend runs a command for a person at a terminal: it shares stdin and stays
-// in the foreground, so that it can prompt and gets Ctrl-C itself. When ctx
-// ends it is asked to stop. The error is as for [Run].
-func Attend(ctx context.Context, argv, env []string, stdin io.Reader, stdout, stderr io.Writer) error {
+// Attend runs a command on this process's stdin, stdout and stderr, and ends it
+// if ctx ends. At a terminal it stays in the foreground, where it can prompt
+// and Ctrl-C reaches all that it started. The error is as for [Run].
+func Attend(ctx context.Context, argv, env []string) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = env, stdin, stdout, stderr, grace
-	if err := cmd.Start(); err != nil {
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, os.Stdout, os.Stderr
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		if err := cmd.Start(); err != nil {
+			return startError(argv[0], err)
+		}
+		return await(ctx, cmd, func() { ask(cmd.Process) })
+	}
+	group, err := startGroup(cmd)
+	if err != nil {
 		return startError(argv[0], err)
 	}
-	return await(ctx, cmd, func() { ask(cmd.Process) }, func() { _ = cmd.Process.Kill() })
+	defer group.end()
+	return await(ctx, cmd, group.ask)
 }
 
 // await waits for a started command, and ends it if ctx ends first.
-func await(ctx context.Context, cmd *exec.Cmd, ask, kill func()) error {
+func await(ctx context.Context, cmd *exec.Cmd, ask func()) error {
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()
 	select {
@@ -90,7 +99,7 @@ func await(ctx context.Context, cmd *exec.Cmd, ask, kill func()) error {
 	case <-ctx.Done():
 	}
 	ask()
-	defer time.AfterFunc(grace, kill).Stop()
+	defer time.AfterFunc(grace, func() { _ = cmd.Process.Kill() }).Stop()
 	<-exited
 	return context.Cause(ctx)
 }

@@ -21,8 +21,7 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 	return group{cmd.Process.Pid}, nil
 }
 
-func (g group) ask()   { _ = syscall.Kill(-g.id, syscall.SIGTERM) }
-func (g group) kill()  { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
-func (group) release() {}
+func (g group) ask() { _ = syscall.Kill(-g.id, syscall.SIGTERM) }
+func (g group) end() { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
 
 func ask(process *os.Process) { _ = process.Signal(syscall.SIGTERM) }

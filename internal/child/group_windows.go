@@ -17,7 +17,7 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 	}
 	g := group{job}
 	if err := cmd.Start(); err != nil {
-		g.release()
+		g.end()
 		return group{}, err
 	}
 	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(cmd.Process.Pid))
@@ -30,8 +30,11 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 }
 
 // Windows has no way to ask a console program to stop.
-func (g group) ask()     { g.kill() }
-func (g group) kill()    { _ = windows.TerminateJobObject(g.job, 1) }
-func (g group) release() { _ = windows.CloseHandle(g.job) }
+func (g group) ask() { _ = windows.TerminateJobObject(g.job, 1) }
+
+func (g group) end() {
+	g.ask()
+	_ = windows.CloseHandle(g.job)
+}
 
 func ask(*os.Process) {}

@@ -1,0 +1,195 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/steptwo/steptwo/internal/report"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+func init() { register(newCheckCommand) }
+
+type checker struct {
+	rule          ruleFlags
+	output        outputFlags
+	shard         shard
+	api, as       string
+	baseline      string
+	writeBaseline bool
+}
+
+func newCheckCommand() *cobra.Command {
+	var c checker
+	cmd := &cobra.Command{
+		Use:   "check [flags] PATH...",
+		Short: "Judge cassettes and request bodies, offline",
+		Long: `Judge each request in cassettes (go-vcr, vcrpy, Ruby and R VCR, httprr, HAR) or in bare request
+bodies. A folder is searched for both, and - reads stdin. A credential in a file fails too.
+
+To adopt check on old cassettes, run it once with --write-baseline and commit the file that it
+writes. From then on only new findings fail.`,
+		Example: `  steptwo check testdata/
+  steptwo check --api anthropic request.json
+  steptwo check --as gemini --junit report.xml testdata/`,
+		Args: needArgs("the files or folders to check, as in `steptwo check testdata/`"),
+		RunE: c.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.api, "api", "", "the `API` of bare request bodies, where their shape leaves doubt")
+	flags.StringVar(&c.as, "as", "", "judge recordings as they would stand if converted for this `PROVIDER`")
+	flags.StringVar(&c.baseline, "baseline", "", "accept the findings listed in this `FILE` (default: the nearest "+baselineName+")")
+	markPath(cmd, "baseline", written)
+	flags.BoolVar(&c.writeBaseline, "write-baseline", false, "accept today's findings, except credentials")
+	c.shard.add(cmd)
+	c.rule.add(cmd)
+	c.output.add(cmd)
+	return cmd
+}
+
+// An input is a file to check, or the error in its place.
+type input struct {
+	path string
+	// folder is the argument under which it was found, or "" if it was named.
+	folder string
+	err    error
+}
+
+func (c *checker) run(cmd *cobra.Command, args []string) error {
+	j, err := c.newJudge(cmd)
+	if err != nil {
+		return err
+	}
+	accepted, err := loadBaseline(c.baseline, projectOf(cmd).folder(), c.writeBaseline)
+	if err != nil {
+		return err
+	}
+	inputs, idle := findInputs(args)
+	inputs = share(c.shard, inputs)
+	out, err := c.output.open(cmd)
+	if err != nil {
+		return err
+	}
+	// Little stays alive, so the collector would run every few files. Memory that
+	// is never touched costs nothing, and makes it wait.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
+
+	meter := newProgress(cmd.ErrOrStderr(), len(inputs))
+	work := pool[input, report.Result]{
+		workers: runtime.GOMAXPROCS(0), budget: 32 << 20, weigh: input.weight,
+		do: func(_ context.Context, in input) report.Result { return j.judge(in) },
+	}
+	err = work.each(cmd.Context(), inputs, func(in input, result report.Result) error {
+		meter.advance()
+		if in.folder != "" && errors.Is(result.Err, errOtherFile) {
+			return nil
+		}
+		delete(idle, in.folder)
+		accepted.apply(&result)
+		return out.Add(result)
+	})
+	meter.clear()
+	for _, folder := range args {
+		if err == nil && idle[folder] && c.shard.count == 0 {
+			err = out.Add(report.Result{File: folder, Err: errors.New("the folder has no cassette or request body")})
+		}
+	}
+	if sum := out.Summary(); err == nil && sum.Exchanges+sum.Errors+sum.Failed == 0 {
+		err = errors.New("nothing was checked: no file has a request for a model's turn")
+	}
+	if err == nil {
+		err = accepted.finish(cmd.ErrOrStderr())
+	}
+	return out.finish(err)
+}
+
+func (c *checker) newJudge(cmd *cobra.Command) (*judge, error) {
+	j := &judge{stdin: cmd.InOrStdin()}
+	by, err := c.rule.rules()
+	j.rulesFor = func(path string) stub.Rules { return projectOf(cmd).rulesFor(cmd, path, by) }
+	if err == nil && c.api != "" {
+		j.api, err = wire.ParseAPI(c.api)
+	}
+	if err == nil && c.as != "" {
+		j.as, err = wire.ParseProvider(c.as)
+	}
+	if err == nil && c.as != "" && cmd.Flags().Changed("provider") {
+		err = errors.New("--as names the provider, so leave out --provider")
+	}
+	return j, err
+}
+
+// findInputs expands folders, and returns them too. Each file comes once.
+func findInputs(args []string) (inputs []input, folders map[string]bool) {
+	folders = map[string]bool{}
+	seen := map[string]bool{}
+	add := func(in input) (isNew bool) {
+		if isNew = !seen[in.path]; isNew {
+			seen[in.path], inputs = true, append(inputs, in)
+		}
+		return isNew
+	}
+	for _, arg := range args {
+		if info, err := os.Stat(arg); arg == "-" || err != nil || !info.IsDir() {
+			add(input{path: arg})
+			continue
+		}
+		folders[arg] = true
+		walk(arg, isDataName, func(path string, err error) {
+			if !add(input{path, arg, err}) {
+				delete(folders, arg) // Another argument answers for it.
+			}
+		})
+	}
+	return inputs, folders
+}
+
+// weight is about the memory that checking the file takes.
+func (in input) weight() int64 {
+	const least = 64 << 10
+	info, err := os.Stat(in.path)
+	if err != nil {
+		return least
+	}
+	return least + info.Size()
+}
+
+// progress counts files on a terminal, and is silent anywhere else.
+type progress struct {
+	terminal    io.Writer
+	done, total int
+	next        time.Time
+}
+
+const progressInterval = 200 * time.Millisecond
+
+func newProgress(w io.Writer, total int) *progress {
+	p := &progress{total: total, next: time.Now().Add(progressInterval)}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		p.terminal = w
+	}
+	return p
+}
+
+func (p *progress) advance() {
+	if p.done++; p.terminal != nil && time.Now().After(p.next) {
+		// The cursor goes back to the margin, so that other output overwrites the count.
+		fmt.Fprintf(p.terminal, "%d of %d files\r", p.done, p.total)
+		p.next = time.Now().Add(progressInterval)
+	}
+}
+
+func (p *progress) clear() {
+	if p.terminal != nil {
+		fmt.Fprint(p.terminal, "\x1b[K")
+	}
+}

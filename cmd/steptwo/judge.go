@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/convert"
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/report"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/textfile"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var errOtherFile = errors.New("neither a cassette nor the body of a request for a model's turn")
+
+// A judge checks one file at a time. It is safe for concurrent use.
+type judge struct {
+	rulesFor func(path string) stub.Rules
+	api      wire.API
+	as       wire.Provider
+	stdin    io.Reader
+}
+
+func (j *judge) judge(in input) report.Result {
+	result := report.Result{File: in.path, Err: in.err}
+	if in.err == nil {
+		result.Transcript, result.Err = j.transcript(in)
+	}
+	// The report names the file.
+	if cause, ok := errors.AsType[*fs.PathError](result.Err); ok {
+		result.Err = cause.Err
+	}
+	return result
+}
+
+func (j *judge) transcript(in input) (stub.Transcript, error) {
+	data, err := readInput(in.path, j.stdin)
+	if err != nil {
+		return nil, err
+	}
+	by := j.rulesFor(in.path)
+	cassette, err := cassettes.Parse(in.path, data)
+	switch {
+	case errors.Is(err, cassettes.ErrNotCassette):
+		return j.request(data, in.folder != "", by)
+	case err != nil:
+		return nil, err
+	case j.as != "":
+		return j.converted(cassette, by)
+	}
+	return stub.Check(cassette, by)
+}
+
+// readInput reads a file, or stdin for "-". It stops just past the largest
+// cassette, which the parser then refuses.
+func readInput(path string, stdin io.Reader) ([]byte, error) {
+	source, size := stdin, int64(0)
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		if info, err := file.Stat(); err == nil {
+			size = info.Size()
+		}
+		source = file
+	}
+	if size > cassettes.MaxFileSize {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MB", path, cassettes.MaxFileSize>>20)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := data.ReadFrom(io.LimitReader(source, cassettes.MaxFileSize+1))
+	return data.Bytes(), err
+}
+
+// request judges a bare body. One that was found in a folder must look like a
+// request, since fixtures of all kinds have "messages" or "input".
+func (j *judge) request(data []byte, found bool, by stub.Rules) (stub.Transcript, error) {
+	body, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if api.FirstByte(body) != '{' || found && !resemblesRequest(body) {
+		return nil, errOtherFile
+	}
+	if j.as != "" {
+		return nil, errors.New("--as takes cassettes; for a request body, pipe `steptwo convert` into `steptwo check -`")
+	}
+	exchange, err := stub.CheckRequest(body, j.api, by)
+	if errors.Is(err, stub.ErrNotRequest) {
+		err = errOtherFile
+	}
+	if err != nil {
+		return nil, err
+	}
+	return stub.Transcript{exchange}, nil
+}
+
+func resemblesRequest(body []byte) bool {
+	mentions := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return bytes.Contains(body, []byte(`"`+key+`"`)) })
+	}
+	if !mentions("model", "modelId", "parts", "toolConfig", "toolUse", "toolResult", "inferenceConfig", "anthropic_version") {
+		return false
+	}
+	candidates, err := all.Detect(body)
+	if err != nil { // A damaged request is reported, not passed over.
+		return mentions("messages", "contents", "input")
+	}
+	return len(candidates) > 0
+}
+
+// converted judges a cassette as it would stand with another provider. A
+// credential is in the original, wherever the conversion leaves it.
+func (j *judge) converted(original *cassettes.Cassette, by stub.Rules) (stub.Transcript, error) {
+	moved, _, err := convert.Cassette(original, convert.Options{Provider: j.as})
+	if err != nil {
+		return nil, err
+	}
+	by.Provider = j.as
+	transcript, err := stub.Check(moved, by)
+	if err != nil || len(original.Secrets()) == 0 {
+		return transcript, err
+	}
+	isLeak := func(f wire.Finding) bool { return f.Rule == rules.Credential.ID }
+	before, err := stub.Check(original, by)
+	for i := range before {
+		before[i].Findings = slices.DeleteFunc(before[i].Findings, func(f wire.Finding) bool { return !isLeak(f) })
+		if k, ok := slices.BinarySearchFunc(transcript, before[i].Index, func(e stub.Exchange, index int) int { return e.Index - index }); ok {
+			leaks := before[i].Findings
+			before[i] = transcript[k]
+			before[i].Findings = append(slices.DeleteFunc(before[i].Findings, isLeak), leaks...)
+		}
+	}
+	return before, err
+}

@@ -1,0 +1,209 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/proxy"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+func init() { register(newRecordCommand) }
+
+type recorder struct {
+	rule                   ruleFlags
+	out, upstream, addr    string
+	texts, patterns, names []string
+	synthetic              bool
+}
+
+func newRecordCommand() *cobra.Command {
+	var r recorder
+	cmd := &cobra.Command{
+		Use:   "record --out FILE [flags] [-- COMMAND [ARG]...]",
+		Short: "Record an agent's traffic with its real provider, without the keys",
+		Long: `Relay requests to their provider, judge them, and save the exchanges as a cassette with no
+credential in it. With a command, point its SDKs at the proxy and stop when it exits. Without
+one, print the proxy's address and stop on Ctrl-C.
+
+Without --upstream, a request goes to the base URL in your environment, or else to its API's
+owner if the key is of that provider's form. For Bedrock use an API key: a SigV4 signature
+covers the host, so it cannot pass through a proxy.`,
+		Example: `  steptwo record --out testdata/weather.yaml -- python agent.py
+  steptwo record --out groq.yaml --upstream https://api.groq.com/openai/v1 --addr 127.0.0.1:7222`,
+		RunE: r.run,
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringVar(&r.out, "out", "", "write the cassette to `FILE`")
+	flags.StringVar(&r.upstream, "upstream", "", "relay every request to this base `URL`")
+	flags.StringVar(&r.addr, "addr", "127.0.0.1:0", "listen on this loopback `HOST:PORT`; port 0 picks a free one")
+	flags.StringArrayVar(&r.texts, "redact", nil, "also remove this `TEXT` (repeatable)")
+	flags.StringArrayVar(&r.patterns, "redact-pattern", nil, "also remove what this `REGEXP` matches, or its first group (repeatable)")
+	flags.StringArrayVar(&r.names, "redact-field", nil, "also remove the value of the header, query parameter or body field with this `NAME` (repeatable)")
+	flags.BoolVar(&r.synthetic, "synthetic", false, "label the cassette as not from a real provider")
+	r.rule.add(cmd)
+	return cmd
+}
+
+func (r *recorder) run(cmd *cobra.Command, argv []string) error {
+	config, err := r.configure(cmd)
+	if err != nil {
+		return err
+	}
+	var logging sync.Mutex
+	config.OnExchange = func(exchange stub.Exchange) {
+		logging.Lock()
+		defer logging.Unlock()
+		logRecorded(cmd.ErrOrStderr(), &exchange)
+	}
+	recording, err := stub.Record(config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	relay, err := proxy.Start(proxy.Config{
+		Addr: r.addr, Upstream: r.upstream, Transport: recording, Env: os.Environ(),
+		OnError: func(err error) {
+			logging.Lock()
+			defer logging.Unlock()
+			complain(cmd, err)
+		},
+	})
+	if err != nil {
+		return err
+	}
+	// The recording closes first, so that it leaves out replies that are under
+	// way, instead of keeping them as broken.
+	defer relay.Close()
+
+	var exit error
+	if len(argv) == 0 {
+		fmt.Fprintln(cmd.OutOrStdout(), "listening on", relay.URL)
+		<-ctx.Done()
+	} else if exit = child.Attend(ctx, argv, relay.Env()); exit != nil && interrupted(ctx) {
+		exit = nil
+	}
+	if _, unstarted := errors.AsType[*child.StartError](exit); unstarted {
+		return exit
+	}
+	return r.save(cmd, recording, exit)
+}
+
+// interrupted waits a moment, since Ctrl-C may end the command before it reaches us.
+func interrupted(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return true
+	case <-time.After(50 * time.Millisecond):
+		return false
+	}
+}
+
+func (r *recorder) configure(cmd *cobra.Command) (stub.RecordConfig, error) {
+	config := stub.RecordConfig{Path: r.out, Synthetic: r.synthetic}
+	if r.out == "" {
+		return config, errors.New("give the cassette's path with --out FILE")
+	}
+	by, err := r.rule.rules()
+	if err != nil {
+		return config, err
+	}
+	config.Rules = projectOf(cmd).rulesFor(cmd, r.out, by)
+	for _, text := range r.texts {
+		config.Redactions = append(config.Redactions, cassettes.Redaction{Text: text})
+	}
+	for _, name := range r.names {
+		config.Redactions = append(config.Redactions, cassettes.Redaction{Name: name})
+	}
+	for _, source := range r.patterns {
+		pattern, err := regexp.Compile(source)
+		if err != nil {
+			return config, fmt.Errorf("--redact-pattern: %w", err)
+		}
+		config.Redactions = append(config.Redactions, cassettes.Redaction{Pattern: pattern})
+	}
+	if err := probeWritable(r.out); err != nil {
+		return config, fmt.Errorf("cannot write %s: %w", r.out, err)
+	}
+	return config, nil
+}
+
+// probeWritable finds out now, before any request is paid for, whether the
+// file can be replaced. It leaves the file as it is.
+func probeWritable(path string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || os.IsPathSeparator(path[len(path)-1]) {
+		return errors.New("it is not a regular file")
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path))
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	_, err = probe.WriteString("---\n")
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+}
+
+// save writes the cassette. exit is the command's error.
+func (r *recorder) save(cmd *cobra.Command, recording *stub.Recording, exit error) error {
+	var err error
+	if _, missing := os.Stat(r.out); exit != nil && missing == nil {
+		// A command that failed has recorded only part of what the old cassette holds.
+		var aside string
+		if aside, err = recording.SetAside(); err == nil {
+			complain(cmd, fmt.Errorf("the command failed (%w), so %s was kept; this run is in %s", exit, r.out, aside))
+			return errFailed
+		}
+	} else {
+		err = recording.Close()
+	}
+	if _, rejected := errors.AsType[*stub.RejectedError](err); rejected {
+		complain(cmd, err)
+		return errFailed
+	}
+	if errors.Is(err, cassettes.ErrEmpty) {
+		err = fmt.Errorf("%s was not written: %w", r.out, cassettes.ErrEmpty)
+	}
+	if exit != nil {
+		complain(cmd, fmt.Errorf("the command failed: %w", exit))
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "recorded %s in %s\n", rules.Count(recording.Verdict().Requests, "exchange"), wire.Printable(r.out))
+	if exit != nil {
+		return errFailed
+	}
+	return nil
+}
+
+// logRecorded is given only scrubbed exchanges.
+func logRecorded(w io.Writer, exchange *stub.Exchange) {
+	line := fmt.Sprintf("%s %s %d", exchange.Method, exchange.Path, exchange.Status)
+	if exchange.Turn != nil && exchange.Turn.Count(wire.KindCall) > 0 {
+		line += ", " + rules.Count(exchange.Turn.Count(wire.KindCall), "call")
+	}
+	fmt.Fprintln(w, "steptwo:", wire.Printable(line))
+	for _, finding := range exchange.Findings {
+		fmt.Fprintln(w, finding)
+	}
+}

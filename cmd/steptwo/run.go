@@ -1,0 +1,255 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/report"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+func init() { register(newRunCommand) }
+
+type runner struct {
+	play    playFlags
+	rule    ruleFlags
+	output  outputFlags
+	shard   shard
+	suite   string
+	known   []string
+	timeout time.Duration
+	jobs    int
+	argv    []string
+}
+
+func newRunCommand() *cobra.Command {
+	var r runner
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARG]...",
+		Short: "Run an agent against scenarios or cassettes, and judge its requests",
+		Long: `Run COMMAND once for each scenario and cassette, each time against a fresh stub. With
+neither, run the suite. The command finds the stub in STEPTWO_URL and in every SDK's base-URL
+variable, and gets dummy keys in place of yours.
+
+Calls run your real tools, so only tools named with --tool are called. Name none to see the list.
+The scenario files of one folder are played together, for a loop with sub-agents.`,
+		Example: `  steptwo run --tool get_weather -- python agent.py
+  steptwo run --scenario parallel --tool 'read_file={"path":"README.md"}' -- node agent.mjs
+  steptwo run --cassette testdata/weather.yaml --stream interleaved -- ./agent`,
+		Args: needArgs("the command to run, as in `steptwo run --tool NAME -- python agent.py`"),
+		RunE: r.run,
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	r.play.add(cmd)
+	flags.StringVar(&r.suite, "suite", "", "run this `SUITE`: core, faults, hosts or all (default core, if nothing else is named)")
+	flags.StringSliceVar(&r.known, "known-failure", nil, "expect this scenario or cassette to fail, and fail if it passes: `NAME` (repeatable)")
+	flags.DurationVar(&r.timeout, "timeout", time.Minute, "end the command if one scenario takes this long")
+	flags.IntVar(&r.jobs, "jobs", 1, "run `N` commands at once, if your tools are safe in parallel")
+	r.shard.add(cmd)
+	r.rule.add(cmd)
+	r.output.add(cmd)
+	return cmd
+}
+
+// A trial is one run of the command.
+type trial struct {
+	name   string
+	config stub.Config
+	known  bool
+}
+
+func (r *runner) run(cmd *cobra.Command, args []string) error {
+	r.argv = args
+	if r.jobs < 1 || r.timeout <= 0 {
+		return errors.New("--jobs and --timeout must be above zero")
+	}
+	trials, err := r.plan(cmd)
+	if err != nil {
+		return err
+	}
+	out, err := r.output.open(cmd)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	deliver := func(_ trial, result report.Result) error {
+		if result.Err != nil {
+			return result.Err
+		}
+		return out.Add(result)
+	}
+	if slices.ContainsFunc(trials, trial.lacksTools) {
+		// A stub that plays nothing calls nothing, and still sees what is declared.
+		probe := trial{name: "list-tools", config: stub.Config{Rules: trials[0].config.Rules}}
+		result := r.try(ctx, probe)
+		if declared, asked := declaredTools(result.Transcript); asked && result.Err == nil {
+			return out.finish(r.suggest(cmd, declared))
+		}
+		result.Verdict.Outcome = stub.Fail
+		return out.finish(deliver(probe, result))
+	}
+	// A slow trial holds back the reports after it, but not their work.
+	work := pool[trial, report.Result]{workers: r.jobs, budget: 16 * int64(r.jobs), weigh: func(trial) int64 { return 1 }, do: r.try}
+	return out.finish(work.each(ctx, trials, deliver))
+}
+
+func (t trial) lacksTools() bool {
+	return slices.ContainsFunc(t.config.Scenarios, func(s scenarios.Scenario) bool { return s.NeedsTools() && len(s.Tools) == 0 })
+}
+
+// plan reads all that will be played, so that a bad file fails before any run.
+func (r *runner) plan(cmd *cobra.Command) (trials []trial, err error) {
+	base := stub.Config{Recut: r.play.recut, Pace: r.play.pace}
+	if base.Rules, err = r.rule.rules(); err != nil {
+		return nil, err
+	}
+	add := func(name string, scripts []scenarios.Scenario, recordings ...*cassettes.Cassette) {
+		config := base
+		config.Scenarios, config.Cassettes = scripts, recordings
+		trials = append(trials, trial{name: name, config: config})
+	}
+	if r.suite == "" && len(r.play.scenarios)+len(r.play.cassettes) == 0 {
+		r.suite = scenarios.Core
+	}
+	if r.suite != "" {
+		suite, err := scenarios.Suite(r.suite)
+		if err != nil {
+			return nil, err
+		}
+		for _, scenario := range suite {
+			add(scenario.Name, []scenarios.Scenario{r.play.withTools(scenario)})
+		}
+	}
+	for _, source := range r.play.scenarios {
+		scripts, err := r.play.loadScenarios(source)
+		if err != nil {
+			return nil, err
+		}
+		if len(scripts) == 1 {
+			source = scripts[0].Name
+		}
+		add(filepath.Clean(source), scripts)
+	}
+	for _, source := range r.play.cassettes {
+		recordings, err := loadCassettes(source)
+		if err != nil {
+			return nil, err
+		}
+		for _, recording := range recordings {
+			add(recording.Name, nil, recording)
+			trials[len(trials)-1].config.Rules = projectOf(cmd).rulesFor(cmd, recording.Name, base.Rules)
+		}
+	}
+	if err := r.markKnown(trials, cmd.Flags().Changed("known-failure")); err != nil {
+		return nil, err
+	}
+	if own := share(r.shard, trials); len(own) > 0 {
+		return own, nil
+	}
+	return nil, fmt.Errorf("shard %s has nothing to run, of %s in all", &r.shard, rules.Count(len(trials), "scenario"))
+}
+
+// markKnown marks the known failures. A project file's list serves many runs,
+// so only a name from the command line must be in this one.
+func (r *runner) markKnown(trials []trial, mustMatch bool) error {
+	for _, name := range r.known {
+		matched := false
+		for i := range trials {
+			if own := trials[i].name; strings.EqualFold(own, name) || filepath.Base(own) == name || filepath.Clean(own) == filepath.Clean(name) {
+				trials[i].known, matched = true, true
+			}
+		}
+		if mustMatch && !matched {
+			return fmt.Errorf("--known-failure %s names no scenario or cassette of this run", name)
+		}
+	}
+	return nil
+}
+
+// try runs the command once. The result's Err ends the whole run.
+func (r *runner) try(ctx context.Context, t trial) report.Result {
+	model, err := stub.New(t.config)
+	if err != nil {
+		return report.Result{Err: err}
+	}
+	defer model.Close()
+	sandbox, err := child.NewSandbox(model, os.Environ())
+	if err != nil {
+		return report.Result{Err: err}
+	}
+	defer sandbox.Close()
+	sandbox.Env.Set("STEPTWO_SCENARIO", t.name)
+
+	hung := fmt.Errorf("the command was still running after %v, and was ended", r.timeout)
+	limited, cancel := context.WithTimeoutCause(ctx, r.timeout, hung)
+	defer cancel()
+	start := time.Now()
+	output, exit := child.Run(limited, r.argv, sandbox.Env)
+	if ctx.Err() != nil {
+		return report.Result{Err: context.Cause(ctx)}
+	} else if _, unstarted := errors.AsType[*child.StartError](exit); unstarted {
+		return report.Result{Err: exit}
+	}
+	result := report.Result{Name: t.name, Known: t.known, Output: output, Duration: time.Since(start)}
+	result.Verdict, result.Transcript = model.Finish(exit), model.Transcript()
+	// Some scenarios let a loop stop with an error, but hanging is not stopping.
+	if errors.Is(exit, hung) && result.Verdict.Outcome != stub.Fail {
+		finding := rules.Stalled.Finding(0, "%v", hung)
+		finding.Fails, finding.Fix = true, "give the loop's requests and tools a deadline; if it is only slow, raise --timeout"
+		result.Verdict.Outcome, result.Verdict.Reason = stub.Fail, ""
+		result.Verdict.Findings = append(result.Verdict.Findings, finding)
+	}
+	return result
+}
+
+// declaredTools returns each function that the loop offered, and whether it asked
+// for a model's turn at all.
+func declaredTools(transcript stub.Transcript) (tools []wire.Tool, asked bool) {
+	seen := map[string]bool{"": true}
+	for _, exchange := range transcript {
+		if exchange.Request == nil {
+			continue
+		}
+		asked = true
+		for _, tool := range exchange.Request.Tools {
+			if !seen[tool.Name] && tool.Type == "" && tool.Name == wire.Printable(tool.Name) {
+				seen[tool.Name], tools = true, append(tools, tool)
+			}
+		}
+	}
+	return tools, asked
+}
+
+// suggest lists the loop's tools, and the command that would call them.
+func (r *runner) suggest(cmd *cobra.Command, tools []wire.Tool) error {
+	if len(tools) == 0 {
+		return errors.New("the scenarios call tools, but the loop declares none")
+	}
+	var text strings.Builder
+	text.WriteString("steptwo: calls run your real tools, so only those named with --tool are called. The loop declares:\n\n")
+	given := os.Args[1 : len(os.Args)-len(r.argv)]
+	next := slices.DeleteFunc(append([]string{"steptwo"}, given...), func(word string) bool { return word == "--" })
+	for _, tool := range tools {
+		line := fmt.Sprintf("  %-24s %s", tool.Name, wire.Printable(rules.Excerpt(tool.Description.String())))
+		text.WriteString(strings.TrimRight(line, " ") + "\n")
+		next = append(next, "--tool", tool.Name)
+	}
+	next = append(append(next, "--"), r.argv...)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s\nLeave out any that are not safe to run on made-up arguments:\n\n  %s\n", &text, shellQuote(next...))
+	return errUnable
+}
