@@ -40,7 +40,7 @@ var (
 	sharedKeys = []string{"provider", "allow", "strict"}
 	// A project file comes with someone else's code, so it may not say where
 	// keys are sent, what is overwritten, or who may connect.
-	commandLineOnly = []string{"upstream", "out", "addr", "token", "allow-origin", "allow-host", "write-baseline", "config", "help"}
+	commandLineOnly = []string{"upstream", "out", "addr", "token", "allow-origin", "allow-host", "allow-host", "write-baseline", "config", "help"}
 	// playKeys together say what is played, so that one flag overrides them all.
 	playKeys = []string{"scenario", "cassette", "suite"}
 )

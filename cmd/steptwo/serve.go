@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/server"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
@@ -24,7 +23,7 @@ func init() { register(newServe) }
 type serveCommand struct {
 	rules  ruleFlags
 	play   playFlags
-	format string
+	output outputFlags
 
 	addr       string
 	megabytes  int
@@ -48,8 +47,8 @@ and exits by it.`,
 	}
 	s.rules.add(cmd)
 	s.play.add(cmd)
+	s.output.add(cmd)
 	flags, config := cmd.Flags(), &s.config
-	flags.StringVar(&s.format, "format", "text", "the verdict's `FORMAT`")
 	flags.StringVar(&s.addr, "addr", "127.0.0.1:7222", "listen on `HOST:PORT`; port 0 picks a free one")
 	flags.Float64Var(&config.Stub.Faults.Rate, "fault-rate", 0, "fail this `SHARE` of requests at random, from 0 to 1")
 	flags.Uint64Var(&config.Stub.Faults.Seed, "fault-seed", 0, "the `NUMBER` that decides which requests fail")
@@ -92,10 +91,6 @@ func (s *serveCommand) configure() (err error) {
 }
 
 func (s *serveCommand) run(cmd *cobra.Command) error {
-	format, err := report.ParseFormat(s.format)
-	if err != nil {
-		return err
-	}
 	if err := s.configure(); err != nil {
 		return err
 	}
@@ -113,6 +108,11 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	defer srv.Close()
+	out, err := s.output.open(cmd)
+	if err != nil {
+		return err
+	}
 	limitHeap(s.config.Stub.Memory)
 
 	baseURL := "http://" + listener.Addr().String()
@@ -126,14 +126,10 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	// From here a second signal ends the process, should its output be stuck.
 	stop()
 	srv.Close()
-	w := report.New(report.Output{Format: format, To: cmd.OutOrStdout()})
 	for _, result := range srv.Results() {
-		err = cmp.Or(err, w.Add(result))
+		err = cmp.Or(err, out.Add(result))
 	}
-	if err = cmp.Or(err, w.Close()); err == nil && w.Summary().ExitStatus() != 0 {
-		return errFailed
-	}
-	return err
+	return out.finish(err)
 }
 
 // limitHeap has large bodies collected before they add up, unless the user has

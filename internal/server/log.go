@@ -87,11 +87,13 @@ func (l *logger) drain(out io.Writer) {
 
 // close writes what is left, unless that takes long.
 func (l *logger) close() {
-	l.closeOnce.Do(func() { close(l.closing) })
-	select {
-	case <-l.done:
-	case <-time.After(time.Second):
-	}
+	l.closeOnce.Do(func() {
+		close(l.closing)
+		select {
+		case <-l.done:
+		case <-time.After(time.Second):
+		}
+	})
 }
 
 // printf logs one line, safe for a terminal.
