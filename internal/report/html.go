@@ -101,7 +101,7 @@ type pageIndex struct {
 	Summary string    `json:"summary"`
 	Files   bool      `json:"files,omitempty"`
 	Rows    []pageRow `json:"rows"`
-	// Details is set only live. A file has an element for each, parsed on demand.
+	// Details is set only live. A file has a line for each, parsed on demand.
 	Details []*detail `json:"details,omitempty"`
 }
 
@@ -143,7 +143,8 @@ func rowOf(r *Result) pageRow {
 	return row
 }
 
-// An htmlRenderer writes each result's detail as it comes, and the index last.
+// An htmlRenderer writes JSON Lines into one element: each result's detail as
+// it comes, and the index last.
 type htmlRenderer struct {
 	out   *bufio.Writer
 	begun bool
@@ -153,24 +154,24 @@ type htmlRenderer struct {
 
 func (h *htmlRenderer) add(r *Result) {
 	h.rows = append(h.rows, rowOf(r))
-	h.data(`class="result"`, detailOf(r, len(r.Transcript)))
+	h.line(detailOf(r, len(r.Transcript)))
 }
 
-// data relies on encoding/json, which escapes "<", to keep text inside its element.
-func (h *htmlRenderer) data(attribute string, value any) {
+// line relies on encoding/json, which escapes "<", to keep text inside the element.
+func (h *htmlRenderer) line(value any) {
 	if !h.begun {
 		h.begun = true
 		writeHead(h.out, "'none'")
+		h.out.WriteString(`<script type="application/jsonl" id="data">`)
 	}
-	fmt.Fprintf(h.out, `<script type="application/json" %s>`, attribute)
 	if err := json.NewEncoder(h.out).Encode(value); err != nil {
 		h.err = err
 	}
-	h.out.WriteString("</script>")
 }
 
 func (h *htmlRenderer) finish(summary Summary) error {
-	h.data(`id="index"`, pageIndex{Summary: summary.String(), Files: summary.Files > 0, Rows: neverNil(h.rows)})
+	h.line(pageIndex{Summary: summary.String(), Files: summary.Files > 0, Rows: neverNil(h.rows)})
+	h.out.WriteString("</script>\n")
 	writeFoot(h.out)
 	return h.err
 }

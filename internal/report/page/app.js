@@ -277,7 +277,7 @@ addEventListener("resize", drawLines);
 if (live) {
   poll();
 } else {
-  const details = document.querySelectorAll("script.result");
-  load(JSON.parse(document.getElementById("index").textContent), (at) => JSON.parse(details[at].textContent));
+  const lines = document.getElementById("data").textContent.trimEnd().split("\n");
+  load(JSON.parse(lines.pop()), (at) => JSON.parse(lines[at]));
 }
 ui.grid.focus({ preventScroll: true });

@@ -1,0 +1,104 @@
+package report
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/steptwo/steptwo/harness/reference"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+// markup tries to leave an element, an attribute, a script and a comment.
+const markup = `</script><img src=x onerror="window.ran=1"><script>window.ran=1</script><!--<script>]]>'"&amp;`
+
+func expectGolden(t *testing.T, name, got string) {
+	t.Helper()
+	path := "testdata/" + name + ".golden"
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	want, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Empty(t, cmp.Diff(string(want), got), "rewrite with -update")
+}
+
+func render(t testing.TB, format Format, results ...Result) (stdout, stderr string) {
+	t.Helper()
+	var out, errs bytes.Buffer
+	w := New(Output{Format: format, To: &out, Errors: &errs})
+	for _, result := range results {
+		require.NoError(t, w.Add(result))
+	}
+	require.NoError(t, w.Close())
+	return out.String(), errs.String()
+}
+
+func weatherLoop(api wire.API) reference.Loop {
+	return reference.Loop{API: api, Stream: true, Tools: []reference.Tool{{
+		Name: "get_weather", Schema: json.RawMessage(`{"type":"object","properties":{"city":{"type":"string"}}}`),
+		Run: func(_ context.Context, arguments string) (string, error) { return "mild in " + arguments, nil },
+	}}}
+}
+
+func twoCities(stream scenarios.Stream) scenarios.Scenario {
+	return scenarios.Scenario{Name: "two-cities", Turns: []scenarios.Turn{{
+		Text: "Let me check.", Stream: stream, Chunk: 5,
+		Calls: []scenarios.Call{{Name: "get_weather", Arguments: `{"city":"Paris"}`}, {Name: "get_weather", Arguments: `{"city":"Tokyo"}`}},
+	}, {Text: "Mild in both."}}}
+}
+
+// play runs a loop against a stub in process.
+func play(t testing.TB, scenario scenarios.Scenario, loop reference.Loop, prompt string) Result {
+	t.Helper()
+	s, err := stub.New(stub.Config{Scenarios: []scenarios.Scenario{scenario}, Memory: 1 << 30})
+	require.NoError(t, err)
+	defer s.Close()
+	loop.Client = &http.Client{Transport: s}
+	_, err = loop.Run(t.Context(), prompt)
+	return Result{Name: scenario.Name, Verdict: s.Finish(err), Transcript: s.Transcript()}
+}
+
+// emptied is a loop that echoes the first call's arguments as {}.
+func emptied(t testing.TB, api wire.API) Result {
+	loop := weatherLoop(api)
+	loop.EditRequest = func(req *wire.Request) {
+		for _, message := range req.Messages {
+			for i, part := range message.Parts {
+				if part.Kind == wire.KindCall && strings.Contains(part.Text.String(), "Paris") {
+					message.Parts[i].Text = wire.Plain("{}")
+				}
+			}
+		}
+	}
+	return play(t, twoCities(scenarios.StreamInterleaved), loop, "Weather in Paris and Tokyo?")
+}
+
+func sound(t testing.TB, api wire.API) Result {
+	return play(t, twoCities(scenarios.StreamSequential), weatherLoop(api), "Weather in Paris and Tokyo?")
+}
+
+// long is a sound conversation of this many turns with a call.
+func long(t testing.TB, turns int) Result {
+	scenario := scenarios.Scenario{Name: "long"}
+	for range turns {
+		scenario.Turns = append(scenario.Turns, scenarios.Turn{Calls: []scenarios.Call{{Name: "get_weather", Arguments: `{"city":"Paris"}`}}})
+	}
+	loop := weatherLoop(wire.OpenAIChat)
+	loop.MaxSteps = turns + 1
+	result := play(t, scenario, loop, "Go on.")
+	require.Len(t, result.Transcript, turns+1)
+	return result
+}
