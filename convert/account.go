@@ -26,6 +26,17 @@ func (j *job) account(body []byte) ([]byte, error) {
 	defer input.Release()
 	// What the source's own encoder writes again is what the decoder kept.
 	a := auditor{job: j, keys: map[string]bool{}, values: map[string]bool{}, settled: map[int]bool{}}
+	a.unexpected = map[string]bool{}
+	for _, f := range j.in.Flaws {
+		// The request's own fields are settled one by one.
+		if f.Kind == wire.UnknownField && !isUnknownField(f) && f.Name != "type" && !slices.Contains(hostFields, f.Name) {
+			a.unexpected[f.Name] = true
+		}
+	}
+	for _, tool := range j.in.Tools {
+		a.settled[tool.SchemaAt] = true
+	}
+	a.settled[j.in.Output.SchemaAt] = true
 	a.learnFrom(encode(all.For(j.in.API), j.in))
 	if j.same {
 		a.learnFrom(body)
@@ -41,6 +52,8 @@ type auditor struct {
 	*job
 	// keys and values hold the plain names and the strings that were taken up.
 	keys, values map[string]bool
+	// unexpected holds the keys that the decoder met where its API has none.
+	unexpected map[string]bool
 	// settled holds the offsets of the fields that need no further word.
 	settled map[int]bool
 }
@@ -50,7 +63,7 @@ type auditor struct {
 func reworded(key string) bool {
 	switch key {
 	case "type", "role", "text", "content", "data", "status", "arguments", "output", "refusal", "reasoning", "mode", "format",
-		"model", "modelId", "thinkingLevel", "thinking_level", "thoughtSignature", "thought_signature":
+		"summary", "tool_choice", "model", "modelId", "thinkingLevel", "thinking_level", "thoughtSignature", "thought_signature":
 		return true
 	}
 	return false
@@ -66,7 +79,7 @@ func (a *auditor) learnFrom(body []byte) {
 func (a *auditor) learn(node jsontree.Node) {
 	switch node.Kind() {
 	case jsontree.Object:
-		// A schema is not indexed, and is known whole under whatever key.
+		// Arguments are not indexed, and are known whole.
 		if node.Len() == 0 {
 			a.values[node.Raw()] = true
 		}
@@ -92,17 +105,22 @@ func (a *auditor) audit(node jsontree.Node) {
 		a.audit(item)
 	}
 	for key, value := range node.Members() {
-		known := a.keys[key] || a.keys[plainName(key)]
+		// A key that the decoder did not expect somewhere gets no benefit of the doubt.
+		known, doubted := a.knows(key), !a.same && a.unexpected[key]
 		switch kind := value.Kind(); {
-		case a.settled[value.At()] || isEmpty(value) || kind == jsontree.String && reworded(key) || key == "index":
-		case kind == jsontree.String && a.values[value.Str()]:
-		case known && kind != jsontree.String, !known && a.takenUp(value):
+		case a.settled[value.At()] || isEmpty(value):
+		case !doubted && (kind == jsontree.String && reworded(key) || key == "index"):
+		// An id or a name may have been read under another API's key.
+		case kind == jsontree.String && a.values[value.Str()] && (known || rules.IsWord(wire.InHistory, key)):
+		case known && !doubted && kind != jsontree.String, value.Len() > 0 && a.takenUp(value):
 			a.audit(value)
 		default:
 			a.note(Lost, value.At(), "the field `%s`", rules.Excerpt(key))
 		}
 	}
 }
+
+func (a *auditor) knows(key string) bool { return a.keys[key] || a.keys[plainName(key)] }
 
 // takenUp reports whether the content of a container was read, under another key.
 func (a *auditor) takenUp(node jsontree.Node) bool {
@@ -112,7 +130,8 @@ func (a *auditor) takenUp(node jsontree.Node) bool {
 		}
 	}
 	for key, value := range node.Members() {
-		if !isEmpty(value) && !a.takenUp(value) && (key != "text" || value.Kind() != jsontree.String) {
+		read := isEmpty(value) || a.settled[value.At()] || key == "text" && value.Kind() == jsontree.String
+		if !read && (!a.knows(key) || !a.takenUp(value)) {
 			return false
 		}
 	}

@@ -68,8 +68,7 @@ func (c *converter) interaction(recorded *cassettes.Interaction, exchange *stub.
 	if !j.same {
 		j.in = complete()
 	}
-	j.recorded = true
-	j.unsigned = slices.ContainsFunc(exchange.Findings, func(f wire.Finding) bool { return f.Rule == "reasoning-dropped" && f.Class != wire.Advice })
+	j.recorded, j.findings = true, exchange.Findings
 	body, err := j.convert()
 	if err != nil {
 		return false, err
@@ -116,10 +115,11 @@ func (j *job) turn(recorded *wire.Turn) (*wire.Turn, error) {
 	in := *j.in
 	in.Tools = nil
 	in.Messages = append(slices.Clip(in.Messages),
-		wire.Message{Role: wire.RoleUser, Parts: []wire.Part{text("next")}},
+		// This keeps the reply apart from a turn before it, and says nothing.
+		wire.Message{Role: wire.RoleTool, Parts: []wire.Part{wire.Result{CallID: "-", Name: "-"}.Part()}},
 		wire.Message{Role: wire.RoleAssistant, Parts: recorded.Parts})
 	echo := *j
-	echo.converter, echo.in, echo.unsigned = &converter{Options: j.Options, home: j.home}, &in, false
+	echo.converter, echo.in, echo.findings = &converter{Options: j.Options, home: j.home}, &in, nil
 	if err := echo.normalise(); err != nil {
 		return nil, err
 	}
@@ -187,6 +187,7 @@ func (a *archive) complete(exchange *stub.Exchange) func() *wire.Request {
 	before := a.responses[req.PreviousID]
 	if before != nil {
 		req.PreviousID = ""
+		req.Settings = slices.DeleteFunc(slices.Clone(req.Settings), func(s wire.Setting) bool { return s.Name == "thread" })
 	}
 	if turn := exchange.Turn; turn != nil && turn.ID != "" {
 		for _, part := range turn.Parts {

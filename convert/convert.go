@@ -106,8 +106,8 @@ type job struct {
 	whole bool
 	// recorded is set in a cassette, where a loop's mistakes must survive.
 	recorded bool
-	// unsigned is set when the recorded loop dropped its last turn's signatures.
-	unsigned bool
+	// findings are those on the recorded request, as it was sent.
+	findings []wire.Finding
 	// signaturesHold is set when the target can verify the input's signatures.
 	signaturesHold bool
 	// absorbed leads from a message that was merged into another to that one, by offset.
@@ -153,6 +153,11 @@ func (j *job) hosts(model string, provider wire.Provider) bool {
 		return true
 	}
 	return j.home.Model == "" && slices.ContainsFunc(j.dest.ModelMarks, func(mark string) bool { return strings.HasPrefix(model, mark) })
+}
+
+// made reports whether the recorded loop made a mistake, which conversion must then not cover up.
+func (j *job) made(rule string) bool {
+	return slices.ContainsFunc(j.findings, func(f wire.Finding) bool { return f.Rule == rule && f.Class != wire.Advice })
 }
 
 // note records something about the value at an offset of the input.

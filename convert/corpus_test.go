@@ -70,7 +70,7 @@ func (t *tally) String() string {
 
 func TestCorpusRequestsConvert(t *testing.T) {
 	var requests, outputs, refusedOutputs int
-	var refused, stopped, unstable, unfaithful, lost tally
+	var refused, stopped, unstable, unfaithful tally
 	eachLoop(t, func(recording *cassettes.Cassette, exchanges stub.Transcript) {
 		for _, e := range exchanges {
 			if !hasAcceptedResults(e) {
@@ -90,16 +90,11 @@ func TestCorpusRequestsConvert(t *testing.T) {
 					continue
 				}
 				outputs++
-				for _, note := range notes {
-					if note.Kind == convert.Lost {
-						lost.add(note.Text, where+" "+note.Path)
-					}
-				}
 				after := judged(t, to, converted)
 				if i := slices.IndexFunc(after.Findings, isRefusal); i >= 0 {
 					refusedOutputs++
 					refused.add(string(to)+" "+after.Findings[i].Rule, where+": "+after.Findings[i].Message)
-					assert.Equal(t, convert.Refused, notes[0].Kind, "%s: a refusal went unreported", where)
+					assert.Contains(t, noteLines(notes), "refused:", "%s: %s", where, after.Findings[i])
 				}
 				if len(after.Request.Calls()) != len(e.Request.Calls()) || len(after.Request.Results()) != len(e.Request.Results()) {
 					unfaithful.add(string(e.Request.API), where)
@@ -111,9 +106,6 @@ func TestCorpusRequestsConvert(t *testing.T) {
 		}
 	})
 	t.Logf("%d requests; %d outputs, of which %d are refused; %d conversions stopped%s%s", requests, outputs, refusedOutputs, stopped.total, &refused, &stopped)
-	if os.Getenv("STEPTWO_LOSSES") != "" {
-		t.Log(&lost)
-	}
 	assert.LessOrEqual(t, refusedOutputs*100, outputs)
 	assert.Zero(t, unfaithful.total, "calls or results were lost%s", &unfaithful)
 	assert.Zero(t, unstable.total, "a second conversion changed the output%s", &unstable)
@@ -127,9 +119,11 @@ func TestCorpusCassettesKeepTheirVerdict(t *testing.T) {
 	for _, to := range wire.APIs() {
 		targets = append(targets, convert.Options{To: to})
 	}
-	// Signatures are not judged where the target has none.
 	fails := func(f wire.Finding) bool { return f.Class != wire.Advice }
-	failsAnywhere := func(f wire.Finding) bool { return f.Class == wire.Broken && f.Rule != "reasoning-dropped" }
+	// Signatures and server tools mean nothing to another provider.
+	failsAnywhere := func(f wire.Finding) bool {
+		return f.Class == wire.Broken && f.Rule != "reasoning-dropped" && f.Rule != "server-part-dropped"
+	}
 	eachLoop(t, func(recording *cassettes.Cassette, before stub.Transcript) {
 		for _, target := range targets {
 			converted, _, err := convert.Cassette(recording, target)
@@ -160,4 +154,5 @@ func TestCorpusCassettesKeepTheirVerdict(t *testing.T) {
 	})
 	t.Logf("%d of %d sound steps fail after conversion%s\n%d of %d broken steps pass%s\n%d conversions stopped", raised.total, sound, &raised, hidden.total, broken, &hidden, stopped.total)
 	assert.LessOrEqual(t, raised.total*100, sound)
+	assert.Zero(t, hidden.total)
 }

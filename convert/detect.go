@@ -140,7 +140,7 @@ func (c *converter) read(s shape, node jsontree.Node) (reading, error) {
 			case count == content{}:
 			case count.calls > 0 && isSound(req):
 				// No two APIs write a call alike, so the rest need not be tried.
-				return r, nil
+				return r, r.checkComplete()
 			case best == nil || r.misfit < best[0].misfit:
 				best = []reading{r}
 			case r.misfit == best[0].misfit:
@@ -154,7 +154,24 @@ func (c *converter) read(s shape, node jsontree.Node) (reading, error) {
 	if best == nil {
 		return reading{}, ErrUnknownInput
 	}
+	if err := best[0].checkComplete(); err != nil {
+		return reading{}, err
+	}
 	return c.choose(best)
+}
+
+// checkComplete refuses an input of which the decoder had to skip or guess whole entries.
+func (r reading) checkComplete() error {
+	for _, f := range r.Flaws {
+		switch {
+		case f.Area != wire.InHistory && f.Area != wire.InTools:
+		case f.Kind == wire.WrongType && f.Name == "" && slices.Contains([]string{"messages", "input", "contents", "tools", legacyTools}, f.Within):
+			return fmt.Errorf("at %s: found a JSON %s where a message or tool should be", strings.TrimPrefix(r.Path(f.At), r.wrapper), f.Got)
+		case f.Kind == wire.MissingField && f.Name == "role":
+			return fmt.Errorf("at %s: this message has no role", strings.TrimPrefix(r.Path(f.At), r.wrapper))
+		}
+	}
+	return nil
 }
 
 // choose picks among readings that fit equally well, if they say the same.

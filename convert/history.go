@@ -31,6 +31,7 @@ func (j *job) adaptHistory() {
 		j.joinTurns()
 		j.gatherResults()
 		j.moveResultMedia()
+		j.openWithUser()
 	}
 	j.completeCalls()
 }
@@ -184,6 +185,18 @@ func (j *job) moveResultMedia() {
 	j.req.Messages = moved
 }
 
+// openWithUser gives the model something to answer, where a history needs that.
+func (j *job) openWithUser() {
+	messages := j.req.Messages
+	unprompted := len(messages) > 0 && messages[0].Role == wire.RoleAssistant && has(messages[0].Parts, wire.KindCall)
+	// In a recording, what the first step was given must stay in the later ones.
+	needed := j.demands.UserFirst || j.recorded && !j.dest.SystemMessages
+	if unprompted && needed && !j.made("history-dropped") || j.whole && len(messages) == 0 && !j.dest.SystemMessages {
+		j.req.Messages = slices.Insert(messages, 0, wire.Message{Role: wire.RoleUser, Parts: []wire.Part{text("Begin.")}})
+		j.note(Added, 0, `the user message "Begin.", since %s wants one first`, j.dest.Title)
+	}
+}
+
 // completeCalls gives each turn with calls the reasoning state that the target demands of it.
 func (j *job) completeCalls() {
 	// What a recording sent to its own provider is for the rules to judge.
@@ -201,7 +214,7 @@ func (j *job) completeCalls() {
 		if first < 0 {
 			continue
 		}
-		dropped := latest && j.unsigned
+		dropped := latest && j.made("reasoning-dropped")
 		latest = false
 		if call := &m.Parts[first]; j.demands.SignedCalls && call.Signature == "" && !dropped {
 			call.Signature = rules.Placeholder

@@ -42,7 +42,7 @@ func (j *job) adaptIDs() {
 			}
 			fallthrough
 		case call.ID == "" || distrust:
-			seed = opening + "\x00" + call.Name
+			seed = "\x01" + opening
 			j.note(Added, call.At, "an id for a call that had none")
 		case j.recorded && (rules.IsScrubbed(call.ID) || repeated && earlier == turn && j.profile.TakesID(call.ID)):
 			continue

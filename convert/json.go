@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -77,10 +78,7 @@ func (c *converter) value(node jsontree.Node, base string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := checkComplete(r.Request); err != nil {
-		return "", err
-	}
-	j := c.newJob(r.Request, "", s == request && isWhole(r.Request))
+	j := c.newJob(r.Request, "", s == request && c.isWhole(r.Request, node))
 	if j.base, j.wrapper = base, r.wrapper; s == toolObject && r.wrapper != "" {
 		j.renamed = "/tools"
 	}
@@ -113,24 +111,14 @@ func (c *converter) records(records jsontree.Node, base string) (string, error) 
 	return list(converted), nil
 }
 
-// checkComplete refuses an input of which the decoder had to skip or guess whole entries.
-func checkComplete(req *wire.Request) error {
-	for _, f := range req.Flaws {
-		switch {
-		case f.Area != wire.InHistory && f.Area != wire.InTools:
-		case f.Kind == wire.WrongType && f.Name == "" && slices.Contains([]string{"messages", "input", "contents", "tools", legacyTools}, f.Within):
-			return fmt.Errorf("at %s: found a JSON %s where a message or tool should be", req.Path(f.At), f.Got)
-		case f.Kind == wire.MissingField && f.Name == "role":
-			return fmt.Errorf("at %s: this message has no role", req.Path(f.At))
-		}
+// isWhole tells a request that could be sent from a stored conversation. Some
+// hosts take the model in the URL, so other signs count too.
+func (c *converter) isWhole(req *wire.Request, node jsontree.Node) bool {
+	if req.Model != "" || req.Setting(wire.MaxTokens).Value != "" {
+		return true
 	}
-	return nil
-}
-
-// isWhole tells a request that could be sent from a stored conversation.
-func isWhole(req *wire.Request) bool {
-	return req.Model != "" || req.Setting(wire.MaxTokens).Value != "" ||
-		formOf(req.API).modelInURL && !slices.ContainsFunc(req.Flaws, isUnknownField)
+	return !slices.ContainsFunc(req.Flaws, isUnknownField) &&
+		(formOf(req.API).modelInURL || c.Model != "" || api.FirstOf(node, "stream", "temperature", "top_p", "stop").Given())
 }
 
 // unwrap returns a request's list of messages or tools, if that is all it holds.

@@ -115,9 +115,6 @@ func (s *Survey) addDocument(c *converter, data []byte) error {
 		if err != nil {
 			return err
 		}
-		if err := checkComplete(r.Request); err != nil {
-			return err
-		}
 		s.addRequest(r.Request, nil)
 	}
 	return nil

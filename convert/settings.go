@@ -154,7 +154,7 @@ func (j *job) withoutSetting(out *wire.Request, refusal *wire.Finding) bool {
 // saying nothing, to no reasoning.
 func (j *job) withOtherReasoning(*wire.Request, *wire.Finding) bool {
 	switch asked := &j.req.Reasoning; {
-	case j.same || asked.Mode == wire.ReasoningOff:
+	case j.same && j.model == j.in.Model || asked.Mode == wire.ReasoningOff:
 		return false
 	case asked.Budget > 0:
 		j.note(Lost, asked.At, "the reasoning budget, which %s refuses in this request", j.model)

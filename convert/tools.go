@@ -111,7 +111,7 @@ func (j *job) fitSchema(tool *wire.Tool) {
 	case j.StrictSchemas:
 		ready, edits, obstacle := makeStrict(cmp.Or(tool.Schema, api.NoParameters), j.demands)
 		if obstacle == "" && !j.profile.TakesSchema(ready, true) {
-			obstacle = string(j.profile.Provider) + " would refuse it even so"
+			obstacle = "it has an untyped value or a keyword that " + string(j.profile.Provider) + " does not take there"
 		}
 		if obstacle != "" {
 			j.note(Lost, tool.SchemaAt, "strict mode for %s: %s", name, obstacle)

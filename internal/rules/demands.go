@@ -21,6 +21,8 @@ type Demands struct {
 	ReasonedCalls bool
 	// DeclaredTools is set where a history with calls needs a tool list.
 	DeclaredTools bool
+	// UserFirst is set where a history cannot open with a call.
+	UserFirst bool
 	// SystemFirst is set where system messages cannot follow the model's turn.
 	SystemFirst bool
 	// AllRequired and Unbounded say what strict mode needs besides closed objects.
@@ -36,6 +38,7 @@ func (p *Profile) Demands() Demands {
 	return Demands{
 		SignedCalls: p.minds(unsignedCall), ReasonedCalls: p.minds(callWithoutThinking),
 		DeclaredTools: p.minds(toolsUndeclared), SystemFirst: p.minds(systemAfter),
+		UserFirst:   p.minds(opensWithCall) || p.minds(opensWithModel),
 		AllRequired: p.minds(propertyOptional), Unbounded: p.minds(numberBounded),
 		MaxTokens: p.limit(tooManyTokens), Reasoning: p.thinker.shows,
 	}
