@@ -132,6 +132,11 @@ func (r *Run) Verdict() stub.Verdict {
 	verdict := r.recording.Verdict()
 	if verdict.Requests == 0 {
 		verdict.Findings = r.policy.Append(nil, rules.NoRequest.Finding(0, "no request went through the run's Client or URL"))
+	} else if last := r.Transcript()[verdict.Requests-1]; last.Turn != nil && last.Turn.Count(wire.KindCall) > 0 {
+		// A test may mean to stop here, and no script says that it should not.
+		finding := rules.Stalled.Finding(last.Step+1, "turn %d made %s, and the recording ends there", last.Step, rules.Count(last.Turn.Count(wire.KindCall), "call"))
+		finding.Class = wire.Advice
+		verdict.Findings = r.policy.Append(verdict.Findings, finding)
 	}
 	return r.complete(verdict)
 }

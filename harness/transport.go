@@ -16,7 +16,10 @@ func (r *Run) serve() (url string, stop func(), _ error) {
 	}
 	server := &http.Server{Handler: transport{r}, ReadHeaderTimeout: DefaultTimeout}
 	go func() { _ = server.Serve(listener) }()
-	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
+	return "http://" + listener.Addr().String(), func() {
+		// The server closes the listener only if Serve has begun.
+		_, _ = server.Close(), listener.Close()
+	}, nil
 }
 
 func (r *Run) serveProxy() (url string, stop func(), _ error) {

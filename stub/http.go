@@ -72,6 +72,7 @@ func (s *Stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(resp.status)
 	control := http.NewResponseController(w)
 	for stream := s.newStream(ctx, resp); control.Flush() == nil; {
+		time.Sleep(resp.gap)
 		piece, err := stream.next()
 		if errors.Is(err, io.EOF) {
 			return

@@ -8,10 +8,12 @@ import (
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // RecordConfig says where a [Recording] gets its replies and puts its cassette.
 type RecordConfig struct {
+	// Path is empty for a recording that only judges, and is never closed.
 	Path string
 	// Upstream reaches the provider; nil means http.DefaultTransport.
 	Upstream http.RoundTripper
@@ -28,6 +30,7 @@ type RecordConfig struct {
 // records the exchanges, and judges them as they happen.
 type Recording struct {
 	recorder cassettes.Recorder
+	saves    bool
 
 	mu         sync.Mutex
 	checker    *Checker
@@ -41,7 +44,7 @@ func Record(config RecordConfig) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{checker: checker}
+	r := &Recording{checker: checker, saves: config.Path != ""}
 	r.recorder = cassettes.Recorder{
 		Path: config.Path, Upstream: config.Upstream, Redactions: config.Redactions, Synthetic: config.Synthetic,
 		Complete: holdsWholeTurn,
@@ -68,10 +71,13 @@ func (r *Recording) judge(recorded cassettes.Interaction) Exchange {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	exchange, _ := r.checker.Add(recorded)
-	r.transcript = append(r.transcript, exchange)
-	for _, finding := range exchange.Findings {
-		r.findings.add(finding)
+	for i := range exchange.Findings {
+		finding := &exchange.Findings[i]
+		// A refusal is excused in a finished cassette, but not on its way to replacing one.
+		finding.Fails = finding.Fails || finding.Class == wire.Refused && r.saves
+		r.findings.add(*finding)
 	}
+	r.transcript = append(r.transcript, exchange)
 	return exchange
 }
 

@@ -16,9 +16,9 @@ import (
 )
 
 // record returns a cassette of what a loop and a scripted upstream say.
-func record(t *testing.T, upstream http.RoundTripper, loop func(http.RoundTripper)) *cassettes.Cassette {
+func record(t *testing.T, upstream http.RoundTripper, loop func(http.RoundTripper), allow ...string) *cassettes.Cassette {
 	path := filepath.Join(t.TempDir(), "cassette.yaml")
-	recording, err := stub.Record(stub.RecordConfig{Path: path, Upstream: upstream, Synthetic: true})
+	recording, err := stub.Record(stub.RecordConfig{Path: path, Upstream: upstream, Synthetic: true, Rules: stub.Rules{Allow: allow}})
 	require.NoError(t, err)
 	loop(recording)
 	require.NoError(t, recording.Close())
@@ -151,7 +151,7 @@ func TestCheckDoesNotDependOnTheRecordedStatus(t *testing.T) {
 		results := &c.answer(c.ask()).Messages[2]
 		results.Parts = results.Parts[:1]
 		c.send()
-	})
+	}, "unanswered-call")
 	for status, fails := range map[int]bool{http.StatusBadRequest: false, http.StatusOK: true} {
 		for i := range cassette.Interactions {
 			cassette.Interactions[i].Response.Status = status

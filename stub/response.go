@@ -26,6 +26,8 @@ type response struct {
 	delay  time.Duration
 	chunks []cassettes.Chunk
 	ending ending
+	// gap keeps chunks apart on a socket. In process they are apart already.
+	gap time.Duration
 }
 
 // An ending is what follows a response's last byte.
@@ -150,7 +152,7 @@ func (r *response) divide(split scenarios.Split, ends []int, tokens int, tokensP
 	case split == scenarios.SplitCharacters:
 		// Without a pause the network joins the writes again.
 		const mostPauses = 16
-		ends, pause = nil, 200*time.Microsecond
+		ends, r.gap = nil, 200*time.Microsecond
 		for i := 1; i < len(r.body) && len(ends) < mostPauses; i++ {
 			if before := r.body[i-1]; before >= utf8.RuneSelf && utf8.RuneStart(before) || before == '\r' && len(ends) < mostPauses/4 {
 				ends = append(ends, i)

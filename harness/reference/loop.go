@@ -30,6 +30,8 @@ type Loop struct {
 	Storage Storage
 	// Reasoning asks the model to think, and to show it.
 	Reasoning bool
+	// WebSearch declares the provider's own search, on Anthropic and OpenAI Responses.
+	WebSearch bool
 
 	// Client sends the requests: to the address of the API's owner, unless
 	// BaseURL replaces its scheme and host.

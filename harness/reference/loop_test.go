@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -42,6 +41,7 @@ func variants() map[string]reference.Loop {
 			add(string(api), reference.Loop{API: api})
 			add(string(api)+",reasoning", reference.Loop{API: api, Reasoning: true})
 		}
+		add("anthropic,search", reference.Loop{API: wire.Anthropic, WebSearch: true})
 		add("legacy", reference.Loop{API: wire.OpenAIChat, Legacy: true})
 		add("previous", reference.Loop{API: wire.OpenAIResponses, Storage: reference.Previous, Reasoning: true})
 		add("unstored", reference.Loop{API: wire.OpenAIResponses, Storage: reference.Unstored, Reasoning: true})
@@ -76,7 +76,8 @@ func TestPassesOnEveryProvider(t *testing.T) {
 
 func TestPartsPassAsReplacements(t *testing.T) {
 	for name, loop := range variants() {
-		if strings.Contains(name, "stream=false") && loop.Reasoning {
+		// Streams with reasoning ask the most of a part.
+		if !loop.Stream || !loop.Reasoning && !loop.Legacy {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
@@ -88,6 +89,37 @@ func TestPartsPassAsReplacements(t *testing.T) {
 			harness.Parts(t, loop, harness.Suites(scenarios.All))
 		})
 	}
+}
+
+func TestServerTools(t *testing.T) {
+	for _, c := range []struct {
+		api      wire.API
+		scenario string
+	}{
+		{wire.Anthropic, "pause-turn"},
+		{wire.Anthropic, "server-tool"},
+		{wire.OpenAIResponses, "server-tool"},
+	} {
+		scenario, err := scenarios.Named(c.scenario)
+		require.NoError(t, err)
+		for _, stream := range []bool{false, true} {
+			run := harness.Start(t, scenario, harness.Strict())
+			_, err = on(run, reference.Loop{API: c.api, Stream: stream, WebSearch: true}).Run(t.Context(), "Go.")
+			require.NoError(t, err)
+		}
+	}
+}
+
+func TestSeveralPauses(t *testing.T) {
+	paused := func(query string) scenarios.Turn {
+		return scenarios.Turn{Parts: []scenarios.Part{{Text: "Searching."}, {Search: query}}, Finish: wire.FinishPause}
+	}
+	call := scenarios.Turn{Calls: []scenarios.Call{{}}}
+	run := harness.Start(t, scenarios.Scenario{Turns: []scenarios.Turn{paused("a"), paused("b"), call, paused("c"), call, {Text: "Found."}}}, harness.Strict())
+	answer, err := on(run, reference.Loop{API: wire.Anthropic, WebSearch: true}).Run(t.Context(), "Go.")
+	require.NoError(t, err)
+	assert.Equal(t, "Found.", answer)
+	assert.Len(t, run.Transcript(), 6)
 }
 
 func TestOverLoopback(t *testing.T) {

@@ -12,6 +12,14 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
+// legacyModel still takes the role "function", which newer ones refuse.
+const legacyModel = "gpt-4o"
+
+var webSearch = map[wire.API]wire.Tool{
+	wire.Anthropic:       {Name: "web_search", Type: "web_search_20250305", Raw: `{"type":"web_search_20250305","name":"web_search"}`},
+	wire.OpenAIResponses: {Type: "web_search", Raw: `{"type":"web_search"}`},
+}
+
 // A splice puts what a replaced part wrote into a body, byte for byte, in
 // place of what the codec wrote.
 type splice struct{ old, new []byte }
@@ -49,12 +57,17 @@ func (c *Conversation) request(choice wire.Choice) *wire.Request {
 		API: l.API, Model: cmp.Or(l.Model, c.codec.Traits().Model), Stream: l.Stream, Legacy: l.Legacy,
 		Messages: c.history, PreviousID: c.previous, Choice: choice,
 	}
-	req.Choice.Legacy = l.Legacy
+	if req.Choice.Legacy = l.Legacy; l.Legacy {
+		req.Model = cmp.Or(l.Model, legacyModel)
+	}
 	if l.System != "" {
 		req.System = userMessage(l.System).Parts
 	}
 	for _, tool := range l.Tools {
 		req.Tools = append(req.Tools, wire.Tool{Name: tool.Name, Description: wire.Plain(tool.Description), Schema: string(tool.Schema), Legacy: l.Legacy})
+	}
+	if search, ok := webSearch[l.API]; ok && l.WebSearch {
+		req.Tools = append(req.Tools, search)
 	}
 	claude := l.API == wire.Anthropic || l.API == wire.Bedrock
 	if claude {
