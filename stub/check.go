@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/api"
@@ -25,19 +27,31 @@ func Check(cassette *cassettes.Cassette, by Rules) (Transcript, error) {
 	secrets := cassette.Secrets()
 	exchanges := make(Transcript, 0, len(cassette.Interactions))
 	for i := range cassette.Interactions {
-		exchange, ok := checker.Add(cassette.Interactions[i])
+		exchange, ok := checker.Add(quotable(cassette.Interactions[i], secrets))
 		exchange.Script = cassette.Name
-		for _, secret := range secrets {
-			if secret.Index == i {
-				finding := rules.Credential.Finding(exchange.Step, "the %s holds what looks like a working %s", secret.Where, secret.Kind)
-				exchange.Findings = checker.policy.Append(exchange.Findings, finding)
-			}
-		}
+		exchange.reportSecrets(secrets, checker.policy)
 		if ok || len(exchange.Findings) > 0 {
 			exchanges = append(exchanges, exchange)
 		}
 	}
 	return exchanges, nil
+}
+
+// quotable scrubs an interaction if a body in its file holds a credential,
+// since findings and reports quote bodies.
+func quotable(recorded cassettes.Interaction, secrets []cassettes.Secret) cassettes.Interaction {
+	if slices.ContainsFunc(secrets, func(s cassettes.Secret) bool { return strings.HasSuffix(s.Where, " body") }) {
+		return recorded.Scrubbed()
+	}
+	return recorded
+}
+
+func (e *Exchange) reportSecrets(secrets []cassettes.Secret, policy rules.Policy) {
+	for _, secret := range secrets {
+		if secret.Index == e.Index {
+			e.Findings = policy.Append(e.Findings, rules.Credential.Finding(e.Step, "the %s holds what looks like a working %s", secret.Where, secret.Kind))
+		}
+	}
 }
 
 // A Checker judges recorded exchanges one at a time, in their order, each
@@ -82,6 +96,7 @@ func (c *Checker) visit(recorded *cassettes.Interaction, source any) *visit {
 		return v
 	}
 	if len(recorded.Request.Body) > 0 && v.decode(recorded.Request.Body, ledger.ReadRecorded) {
+		c.ledger.Resume(v.History)
 		v.Case.Prior = c.ledger.Locate(v.History)
 		if v.place(); !c.groupOnly {
 			v.check()

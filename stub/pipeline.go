@@ -100,6 +100,7 @@ func (v *visit) entry(turn *wire.Turn) *ledger.Entry {
 	return &ledger.Entry{
 		Turn: turn, Asked: v.History.Outline, Conversation: v.Conversation, Step: v.Exchange.Step,
 		Unstored: v.Request.Setting(wire.Store).Value == "false", Reported: v.reported,
+		Thread: v.History.Thread(),
 	}
 }
 
@@ -138,6 +139,7 @@ func (s *Stub) locate(v *visit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.recallStored(v.Request.PreviousID)
+	s.ledger.Resume(v.History)
 	prior := s.ledger.Locate(v.History)
 	if last := v.History.LastContext(); (prior == nil || prior.Asked.Context != last) && s.ledger.MayHaveForgotten(last) && s.recall(v) {
 		prior = s.ledger.Locate(v.History)

@@ -19,7 +19,7 @@ type shelf struct {
 }
 
 func (s *shelf) put(entry *ledger.Entry) {
-	if entry.Asked.API != wire.OpenAIResponses || entry.Unstored || entry.Failed || entry.Continued > 0 {
+	if entry.Asked.API != wire.OpenAIResponses && entry.Thread == nil || entry.Unstored || entry.Failed || entry.Continued > 0 {
 		return
 	}
 	if s.newer == nil || len(s.newer) == maxShelved || s.newerBytes > maxShelvedBytes {

@@ -19,6 +19,8 @@ type History struct {
 	pauses []uint64
 	// spelling gives the form in which texts are hashed.
 	spelling func(wire.Text) string
+	// thread is the one that the request continues, if that is known.
+	thread *Thread
 }
 
 // An Outline is what must be remembered of a request to judge the next one.

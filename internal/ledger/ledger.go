@@ -26,6 +26,8 @@ type Entry struct {
 	Failed bool
 	// Unstored is set when the client asked the provider not to keep the turn.
 	Unstored bool
+	// Thread is nil unless the provider keeps the request's tools and system text.
+	Thread *Thread
 	// Reported identifies the findings already made in this conversation.
 	Reported []uint64
 

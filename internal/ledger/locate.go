@@ -59,19 +59,37 @@ func (l *Ledger) locateEcho(h *History) *Match {
 		if entry == nil || previous != nil && entry.Step <= previous.Step {
 			continue
 		}
+		shared := 0
+		if later := l.resumed(entry, r.context, echo); later != entry {
+			entry, shared = later, 1
+		}
 		first, last := h.span(entry.Turn, i, echo)
 		if first != last {
 			echo, results = h.partsOf(round{first: h.rounds[first].first, end: h.rounds[last].end}, echo[:0], results[:0])
 		}
 		return &Match{
 			Entry: entry, Echo: echo, Results: results, At: h.Request.Messages[h.rounds[first].first].At,
-			RoundsBefore: max(0, first-(len(h.rounds)-h.Rounds)), Latest: last == len(h.rounds)-1,
+			RoundsBefore: max(0, first-(len(h.rounds)-h.Rounds)) + shared, Latest: last == len(h.rounds)-1,
 		}
 	}
 	if previous == nil {
 		return nil
 	}
 	return &Match{Entry: previous, Results: results, Latest: len(h.rounds) <= 1, Inherited: true}
+}
+
+// resumed returns the last turn that a round repeats. Nothing separates a
+// paused turn from those that go on with it, so they share a round.
+func (l *Ledger) resumed(entry *Entry, context uint64, echo []*wire.Part) *Entry {
+	if entry.Turn.Finish != wire.FinishPause {
+		return entry
+	}
+	for later := range l.At(Mix(context, 1)) {
+		if later.Conversation == entry.Conversation && later.Step > entry.Step && !later.Failed && Repeats(later.Turn, echo[max(0, len(echo)-maxCompared):]) {
+			entry = later
+		}
+	}
+	return entry
 }
 
 // span returns the rounds that repeat a turn, around one that does. Some loops

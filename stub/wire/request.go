@@ -34,6 +34,9 @@ type Request struct {
 	Output      Output
 	// PreviousID is the stored response that this request continues.
 	PreviousID string
+	// Threaded is set when the provider keeps the tools and system text too, as
+	// Anthropic's threads do. A request that continues a known thread is given them.
+	Threaded bool
 	// Remote is set when the provider holds other history, tools or a prompt
 	// that the request only names: a conversation, a cache, an item reference.
 	Remote bool

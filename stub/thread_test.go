@@ -1,0 +1,74 @@
+package stub_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A thread's later requests hold only results: no history, tools or system text.
+func TestAnthropicThread(t *testing.T) {
+	const opening = `"thread":{"type":"create"},"system":"Be brief.","messages":[{"role":"user","content":"Weather?"}],
+		"tools":[{"name":"get_weather","input_schema":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]`
+	for name, test := range map[string]struct {
+		answer func([]wire.Call) []wire.Call
+		steps  int
+		rules  []string
+	}{
+		"every call":   {answer: func(calls []wire.Call) []wire.Call { return calls }, steps: 3},
+		"first only":   {answer: func(calls []wire.Call) []wire.Call { return calls[:1] }, steps: 2, rules: []string{"unanswered-call"}},
+		"one too many": {answer: func(calls []wire.Call) []wire.Call { return append(calls, wire.Call{ID: "toolu_x"}) }, steps: 2, rules: []string{"orphan-result"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scenario, err := scenarios.Named("parallel-rounds")
+			require.NoError(t, err)
+			model, err := stub.New(stub.Config{Scenarios: []scenarios.Scenario{scenario.For("get_weather")}})
+			require.NoError(t, err)
+
+			var cassette cassettes.Cassette
+			for fields := opening; ; {
+				body := `{"model":"claude-haiku-4-5","max_tokens":99,` + fields + "}"
+				reply := httptest.NewRecorder()
+				model.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/v1/messages", strings.NewReader(body)))
+				cassette.Interactions = append(cassette.Interactions, cassettes.Interaction{
+					Request:  cassettes.Request{Method: http.MethodPost, URL: "/v1/messages", Body: []byte(body)},
+					Response: cassettes.Response{Status: reply.Code, Body: reply.Body.Bytes()},
+				})
+				turn := model.Transcript()[len(cassette.Interactions)-1].Turn
+				if turn == nil || len(turn.Calls()) == 0 {
+					break
+				}
+				var results []string
+				for _, call := range test.answer(turn.Calls()) {
+					results = append(results, fmt.Sprintf(`{"type":"tool_result","tool_use_id":%q,"content":"Mild."}`, call.ID))
+				}
+				fields = fmt.Sprintf(`"thread":{"type":"continue","previous_message_id":%q},"messages":[{"role":"user","content":[%s]}]`,
+					turn.ID, strings.Join(results, ","))
+			}
+
+			recorded, err := stub.Check(&cassette, stub.Rules{})
+			require.NoError(t, err)
+			for _, transcript := range []stub.Transcript{model.Transcript(), recorded} {
+				require.Len(t, transcript, test.steps)
+				var rules []string
+				for i, exchange := range transcript {
+					assert.Equal(t, i+1, exchange.Step)
+					for _, finding := range exchange.Findings {
+						rules = append(rules, finding.Rule)
+					}
+				}
+				assert.Equal(t, test.rules, rules)
+			}
+		})
+	}
+}
