@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
@@ -36,6 +37,9 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 	if len(candidates) == 0 {
 		return Exchange{}, ErrNotRequest
 	}
+	file := cassettes.Cassette{Interactions: []cassettes.Interaction{{Request: cassettes.Request{Body: body}}}}
+	secrets := file.Secrets()
+	body = quotable(file.Interactions[0], secrets).Request.Body
 	var judged []Exchange
 	for _, candidate := range candidates {
 		v := &visit{url: &url.URL{}, codec: all.For(candidate)}
@@ -50,6 +54,7 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 	if len(judged) > 1 && slices.ContainsFunc(judged, func(e Exchange) bool { return len(e.Findings) > 0 }) {
 		return Exchange{}, fmt.Errorf("the body could be for %s, and they judge it differently: say which with --api", strings.ReplaceAll(join(candidates), ", ", " or "))
 	}
+	judged[0].reportSecrets(secrets, policy)
 	return judged[0], nil
 }
 
