@@ -70,6 +70,7 @@ func (l *Ledger) locateEcho(h *History) *Match {
 		return &Match{
 			Entry: entry, Echo: echo, Results: results, At: h.Request.Messages[h.rounds[first].first].At,
 			RoundsBefore: max(0, first-(len(h.rounds)-h.Rounds)) + shared, Latest: last == len(h.rounds)-1,
+			Inherited: h.Request.Appends && len(echo) == 0,
 		}
 	}
 	if previous == nil {
