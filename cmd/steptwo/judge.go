@@ -93,10 +93,14 @@ func (j *judge) request(data []byte, found bool, by stub.Rules) (stub.Transcript
 	if api.FirstByte(body) != '{' || found && !resemblesRequest(body) {
 		return nil, errOtherFile
 	}
+	in := j.api
 	if j.as != "" {
-		return nil, errors.New("--as takes cassettes; for a request body, pipe `steptwo convert` into `steptwo check -`")
+		if body, _, err = convert.JSON(body, convert.Options{From: j.api, Provider: j.as}); err != nil {
+			return nil, err
+		}
+		in, by.Provider = "", j.as
 	}
-	exchange, err := stub.CheckRequest(body, j.api, by)
+	exchange, err := stub.CheckRequest(body, in, by)
 	if errors.Is(err, stub.ErrNotRequest) {
 		err = errOtherFile
 	}

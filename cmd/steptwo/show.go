@@ -154,7 +154,8 @@ func newEntries(e *stub.Exchange) (entries []entry) {
 				waiting = append(waiting, *said.Call)
 			case wire.KindResult:
 				if k := answered(waiting, part); k >= 0 {
-					*said.Call, waiting = waiting[k], slices.Delete(waiting, k, k+1)
+					*said.Call = waiting[k]
+					waiting = slices.Delete(waiting, k, k+1)
 				}
 			}
 			entries = append(entries, said)

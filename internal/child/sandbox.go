@@ -115,6 +115,9 @@ func (e Env) Sandboxed(baseURL string) Env {
 		name, value, _ := strings.Cut(entry, "=")
 		env.Set(name, value)
 	}
+	// Google's libraries have no switch for their metadata server, only an address.
+	env.Set("GCE_METADATA_HOST", strings.TrimPrefix(baseURL, "http://"))
+	env.Set("GCE_METADATA_IP", strings.TrimPrefix(baseURL, "http://"))
 	// The region may have come from the hidden configuration file.
 	region := cmp.Or(e.Get("AWS_REGION"), e.Get("AWS_DEFAULT_REGION"), "us-east-1")
 	env.Set("AWS_REGION", region)
@@ -137,6 +140,10 @@ func StandIn(model http.Handler) http.Handler {
 		if r.URL.Path == tokenPath {
 			w.Header().Set("Content-Type", "application/json")
 			_, _ = io.WriteString(w, googleToken)
+			return
+		}
+		if r.Header.Get("Metadata-Flavor") != "" {
+			http.NotFound(w, r)
 			return
 		}
 		for _, service := range Services {
