@@ -72,3 +72,30 @@ func TestAnthropicThread(t *testing.T) {
 		})
 	}
 }
+
+// With a conversation, OpenAI keeps the turns, and requests repeat only the tools.
+func TestResponsesConversation(t *testing.T) {
+	for answered, want := range map[int]stub.Outcome{2: stub.Pass, 1: stub.Fail} {
+		scenario, err := scenarios.Named("parallel-rounds")
+		require.NoError(t, err)
+		model, err := stub.New(stub.Config{Scenarios: []scenarios.Scenario{scenario.For("get_weather")}})
+		require.NoError(t, err)
+		for input := []string{`{"role":"user","content":"Weather?"}`}; len(input) > 0; {
+			body := `{"model":"gpt-4o","conversation":"conv_1","input":[` + strings.Join(input, ",") + `],
+				"tools":[{"type":"function","name":"get_weather","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]}`
+			model.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/v1/responses", strings.NewReader(body)))
+			input = nil
+			if transcript := model.Transcript(); transcript[len(transcript)-1].Turn != nil {
+				calls := transcript[len(transcript)-1].Turn.Calls()
+				for _, call := range calls[:min(answered, len(calls))] {
+					input = append(input, fmt.Sprintf(`{"type":"function_call_output","call_id":%q,"output":"Mild."}`, call.ID))
+				}
+			}
+		}
+		verdict := model.Finish(nil)
+		require.Equal(t, want, verdict.Outcome, "%v", verdict)
+		for _, finding := range verdict.Findings {
+			assert.Equal(t, "unanswered-call", finding.Rule)
+		}
+	}
+}
