@@ -59,6 +59,10 @@ func (s *Stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	resp := s.answer(r, body, err)
+	if err == nil && r.Body != nil {
+		// A server that rations memory can now let the next large body in.
+		_ = r.Body.Close()
+	}
 	if s.wait(ctx, resp.delay) != nil || resp.status == 0 {
 		panic(http.ErrAbortHandler)
 	}

@@ -125,6 +125,7 @@ func TestDeletedRunStaysInTheVerdict(t *testing.T) {
 func TestKnownFailureFailsOnlyByPassing(t *testing.T) {
 	f := start(t, Config{})
 	failing := f.create(`{"known_failure":true}`)
+	assert.Equal(t, []string{"no-request"}, f.control("GET report", "").rules())
 	f.send("POST "+failing.URL+"/v1/messages", "{")
 	assert.Equal(t, "pass", f.control("GET report", "").Outcome)
 	assert.Equal(t, "fail", f.control("DELETE runs/"+failing.ID, "").Outcome)

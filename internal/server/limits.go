@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/steptwo/steptwo/stub"
@@ -15,8 +16,10 @@ import (
 const (
 	maxHeaderSize = 64 << 10
 	// Bodies over smallBody share bodyBudget, and wait their turn for it.
+	// One that is larger still is judged alone. A body of very short messages
+	// takes ten times its size once decoded.
 	smallBody  = 64 << 10
-	bodyBudget = stub.MaxRequestSize
+	bodyBudget = 16 << 20
 	// Up to trustedBody, a Content-Length is believed before any of it has come.
 	trustedBody = 1 << 20
 	// expansion is how much larger than itself a body can become: the limit of
@@ -37,7 +40,7 @@ func weightOf(r *http.Request) int64 {
 func weigh(r *http.Request, size int64) int64 {
 	size = min(size, bodyBudget)
 	switch {
-	case len(r.Header["Content-Encoding"]) > 0 || strings.Contains(r.URL.Path, "mbed"):
+	case len(r.Header["Content-Encoding"]) > 0 || wantsVectors(r):
 		size *= expansion
 	case strings.HasPrefix(r.URL.Path, controlPrefix):
 		size *= yamlExpansion
@@ -45,13 +48,15 @@ func weigh(r *http.Request, size int64) int64 {
 	return min(size, bodyBudget)
 }
 
+func wantsVectors(r *http.Request) bool { return strings.Contains(r.URL.Path, "mbed") }
+
 // admitBody waits until there is memory for a large body.
 func (s *Server) admitBody(w http.ResponseWriter, r *http.Request) (release func(), err error) {
 	if r.ContentLength > stub.MaxRequestSize {
 		// It will be refused unread.
 		return func() {}, nil
 	}
-	body := &watchedBody{ReadCloser: r.Body, control: http.NewResponseController(w), timeout: s.config.Timeout}
+	body := &watchedBody{source: r.Body, control: http.NewResponseController(w), timeout: s.config.Timeout}
 	body.deadline, r.Body = time.Now().Add(body.timeout), body
 	weight := weightOf(r)
 	if r.ContentLength < 0 || r.ContentLength > trustedBody {
@@ -60,7 +65,11 @@ func (s *Server) admitBody(w http.ResponseWriter, r *http.Request) (release func
 		if err != nil {
 			return nil, err
 		}
-		if r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(start), body)); body.ended {
+		r.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(bytes.NewReader(start), body), body}
+		if body.ended {
 			weight = weigh(r, body.size)
 		}
 	}
@@ -71,23 +80,31 @@ func (s *Server) admitBody(w http.ResponseWriter, r *http.Request) (release func
 		return nil, err
 	}
 	body.deadline = time.Now().Add(body.timeout)
-	body.onEnd = func() {
-		spare := max(0, weight-weigh(r, body.size))
-		weight -= spare
-		s.bodies.Release(spare)
+	release = sync.OnceFunc(func() { s.bodies.Release(weight) })
+	if !wantsVectors(r) {
+		// A slow reply does not need its request any more.
+		body.onClose = release
 	}
-	return func() { s.bodies.Release(weight) }, nil
+	return release, nil
 }
 
 // A watchedBody gives up on a client that pauses for long, since others wait.
 type watchedBody struct {
-	io.ReadCloser
+	source   io.Reader
 	control  *http.ResponseController
 	timeout  time.Duration
 	deadline time.Time
 	size     int64
 	ended    bool
-	onEnd    func()
+	onClose  func()
+}
+
+// Close leaves the connection's own body for net/http to close.
+func (b *watchedBody) Close() error {
+	if b.onClose != nil {
+		b.onClose()
+	}
+	return nil
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
@@ -96,11 +113,9 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	_ = b.control.SetReadDeadline(time.Now().Add(min(b.timeout/6, time.Until(b.deadline))))
-	n, err := b.ReadCloser.Read(p)
+	n, err := b.source.Read(p)
 	b.size += int64(n)
-	if b.ended = errors.Is(err, io.EOF); b.ended && b.onEnd != nil {
-		b.onEnd()
-	}
+	b.ended = errors.Is(err, io.EOF)
 	return n, err
 }
 

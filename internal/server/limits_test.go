@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"runtime"
 	"strings"
 	"sync"
@@ -85,7 +86,7 @@ func TestLargeBodiesAreNotKept(t *testing.T) {
 	all.Wait()
 	assert.Eventually(t, f.budgetIsFree, patience, tick)
 	f.stop()
-	assert.Less(t, liveHeap()-before, 2*DefaultMemory)
+	assert.Less(t, liveHeap()-before, 16<<20)
 }
 
 func TestSlowClientsAreCutOffAndLeaveNothing(t *testing.T) {
@@ -96,9 +97,7 @@ func TestSlowClientsAreCutOffAndLeaveNothing(t *testing.T) {
 	deaf := f.dial(head(len(hello)) + hello)
 	for _, conn := range []net.Conn{f.dial(""), f.dial("POST /v1/mess"), f.dial(head(100) + "{"), f.dial(head(8<<20) + padded(1<<17))} {
 		_, err := io.ReadAll(conn)
-		if timeout, ok := err.(net.Error); ok { //nolint:errorlint // A read's error is not wrapped.
-			assert.False(t, timeout.Timeout())
-		}
+		assert.NotErrorIs(t, err, os.ErrDeadlineExceeded)
 	}
 	// Eventually itself takes up to two goroutines.
 	assert.Eventually(t, func() bool { return runtime.NumGoroutine() <= running+2 && f.Results()[0].Verdict.Requests > 0 }, patience, tick)
@@ -120,6 +119,13 @@ func TestPacedReplyOutlastsTheTimeout(t *testing.T) {
 	answer, err := loop.Run(t.Context(), strings.Repeat("a", 2*smallBody))
 	assert.NoError(t, err)
 	assert.Equal(t, "OK.", answer)
+}
+
+func TestWaitingReplyHoldsNoBudget(t *testing.T) {
+	f := start(t, Config{Stub: stub.Config{Pace: stub.Pace{FirstToken: time.Hour}}})
+	body := padded(2 * trustedBody)
+	defer f.dial(head(len(body)) + body).Close()
+	assert.Eventually(t, func() bool { return f.control("GET report", "").Requests == 1 && f.budgetIsFree() }, patience, tick)
 }
 
 func TestStoppingDrainsForABoundedTime(t *testing.T) {

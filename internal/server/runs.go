@@ -120,12 +120,14 @@ func (g *registry) dropTranscript(r *run) {
 }
 
 func (r *run) result(ending *error) report.Result {
-	result := report.Result{Name: r.name, Known: r.known}
+	result := report.Result{Name: r.name}
 	if ending != nil {
 		result.Verdict = r.stub.Finish(*ending)
 	} else {
 		result.Verdict = r.stub.Verdict()
 	}
+	// A run that nothing reached has not shown the failure that was meant.
+	result.Known = r.known && result.Verdict.Requests > 0
 	return result
 }
 

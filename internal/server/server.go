@@ -25,7 +25,7 @@ import (
 
 // The defaults of [Config].
 const (
-	DefaultMemory  = 8 << 20
+	DefaultMemory  = 6 << 20
 	DefaultMaxRuns = 4096
 	DefaultTimeout = 30 * time.Second
 )
