@@ -118,8 +118,7 @@ func TestExcerpt(t *testing.T) {
 	}
 	assert.Equal(t, ` {
   "a/b": [
-   … 2 more values
-   2
+   … 3 more values
    3
 >  {
 >   "x": {"y": 1}

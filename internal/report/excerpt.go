@@ -16,7 +16,7 @@ import (
 const (
 	maxExcerpts = 10
 	// neighbours is how many values are shown on each side of the way to a finding.
-	neighbours  = 2
+	neighbours  = 1
 	markedLines = 24
 	previewText = 160
 )

@@ -35,7 +35,7 @@ func TestPage(t *testing.T) {
 	// The first failure is open, and says what happened without a click.
 	assert.Equal(t, []string{"interleaved"}, b.texts("h2"))
 	assert.Equal(t, []string{`"city":"Paris"`}, b.texts("del"))
-	assert.Equal(t, "{}", b.texts("tr.blamed td")[1])
+	assert.Equal(t, []string{"{}", "14 characters lost"}, b.texts("tr.blamed .back > *"))
 	assert.Contains(t, strings.Join(b.texts("mark"), ""), `"arguments":"{}"`)
 	assert.Len(t, b.texts(".rail"), 3)
 	assert.Len(t, b.texts(".lines .line"), 7, "results that share a name share a line")
@@ -67,6 +67,7 @@ func TestPage(t *testing.T) {
 		assert.Equal(t, background, b.eval("getComputedStyle(document.body).backgroundColor"))
 	}
 	b.resize(400, 800)
+	b.await("innerWidth === 400")
 	assert.Equal(t, true, b.eval("document.documentElement.scrollWidth <= innerWidth"))
 	assert.Equal(t, []string{url, url}, b.requests)
 	assert.Empty(t, b.problems)
@@ -110,7 +111,7 @@ func TestPageDrawsLittleOfMuch(t *testing.T) {
 	assert.Equal(t, []string{"testdata/6000.yaml"}, b.texts("h2"))
 	assert.Less(t, len(b.texts("nav *, main *")), 3000)
 	for _, selector := range []string{"#active", "#step-700 h3"} {
-		assert.Equal(t, true, b.eval(fmt.Sprintf("(r => r.top > 0 && r.bottom < innerHeight)(document.querySelector(%q).getBoundingClientRect())", selector)), selector)
+		b.await(fmt.Sprintf("(r => r.top > 0 && r.bottom < innerHeight)(document.querySelector(%q).getBoundingClientRect())", selector))
 	}
 	b.eval(`document.querySelector(".more button").click()`)
 	assert.Len(t, b.texts(".step"), 60)

@@ -8,7 +8,7 @@ const state = {
   rows: [], apis: [], detail: () => undefined,
   // lines holds the grid's lines that pass the filters. Results that share a
   // name and used different APIs share a line.
-  lines: [], look: "", selected: undefined, api: "", range: undefined, drawn: "",
+  lines: [], look: "", selected: undefined, api: "", range: undefined, firstStep: undefined, drawn: "",
   // chosen is set once the reader has picked a result; until then a new failure opens.
   chosen: false,
 };
@@ -43,6 +43,7 @@ function load(index, detail) {
   state.detail = detail;
   if (ui.summary.textContent !== index.summary) ui.summary.textContent = index.rows.length || !live ? index.summary : "no requests yet";
   document.title = "steptwo: " + ui.summary.textContent;
+  document.body.classList.toggle("files", !!index.files);
   document.body.style.setProperty("--apis", state.apis.length);
   ui.head.replaceChildren(h("span.title", { role: "columnheader" }, index.files ? "File" : "Scenario"),
     ...state.apis.map((api) => h("span.cell", { role: "columnheader", title: api }, apiNames[api] || api)));
@@ -85,6 +86,14 @@ function refilter() {
 
 const worstOf = (line) => line.rows.find(isFailure) || line.rows.find((row) => row.look !== "pass") || line.rows[0];
 
+// A long name gives up its folder first, then its middle: names in one folder tend to differ at the end.
+function nameView(name) {
+  const slash = name.search(/[^/\\]*$/);
+  const base = [...name.slice(slash)];
+  const end = base.length > 24 ? base.splice(-16) : [];
+  return [h("span.folder", name.slice(0, slash)), h("span.base", base.join("")), end.length && h("span.end", end.join(""))];
+}
+
 // drawLines draws only the lines in view, and the selected one.
 function drawLines() {
   const from = Math.max(0, Math.floor(ui.grid.scrollTop / rowHeight) - 10);
@@ -93,12 +102,11 @@ function drawLines() {
   ui.body.replaceChildren(...[...lines].sort((a, b) => a.at - b.at).map((line) => {
     const worst = worstOf(line);
     const selected = line === state.selected?.line;
-    const slash = worst.name.search(/[^/\\]*$/);
     const active = selected && line.cells.has(state.api) ? state.api : "";
     const id = (api) => (selected && api === active ? "active" : undefined);
     const node = h("div.line", { role: "row", "aria-rowindex": line.at + 2, "aria-selected": String(selected) },
       h("span.title", { role: "rowheader", id: id(""), title: worst.name, "aria-label": `${worst.name}: ${statusNames[worst.look]}`, click: () => choose(worst) },
-        h("i.mark." + worst.look), h("span.folder", worst.name.slice(0, slash)), h("span.base", worst.name.slice(slash))),
+        h("i.mark." + worst.look), nameView(worst.name)),
       state.apis.map((api) => {
         const cell = line.cells.get(api);
         const text = `${api}: ${cell ? statusNames[cell.look] : "not used"}`;
@@ -124,7 +132,9 @@ function select(row, again) {
   state.selected = row;
   if (row && fresh) {
     const top = row.line.at * rowHeight;
-    ui.grid.scrollTop = Math.min(top, Math.max(ui.grid.scrollTop, top + 3 * rowHeight - ui.grid.clientHeight));
+    const nearest = Math.min(top, Math.max(ui.grid.scrollTop, top + 3 * rowHeight - ui.grid.clientHeight));
+    const far = Math.abs(nearest - ui.grid.scrollTop) > ui.grid.clientHeight;
+    ui.grid.scrollTop = far ? top - ui.grid.clientHeight / 3 : nearest;
   }
   drawLines();
   if (!row) {
@@ -142,8 +152,9 @@ function select(row, again) {
     ui.main.scrollTop = 0;
     reveal(detail.steps[at]);
   } else if (live && state.drawn !== signature(detail)) {
-    state.range.to = Math.max(state.range.to, state.range.from + stepWindow);
-    if (state.range.from >= detail.steps.length) state.range = windowAround(detail.steps, detail.steps.length - 1);
+    // Old steps leave the list, so the window follows its first step, not its position.
+    const from = Math.max(0, detail.steps.findIndex((step) => step.index === state.firstStep));
+    state.range = { from, to: from + Math.max(stepWindow, state.range.to - state.range.from) };
     drawResult(detail);
   }
 }
@@ -168,6 +179,7 @@ function drawResult(detail) {
     node.scrollIntoView();
   };
   if (live) state.drawn = signature(detail);
+  state.firstStep = detail.steps[state.range.from]?.index;
   keepingFocus(ui.main, () => ui.main.replaceChildren(resultView(row.key, row, detail, state.range, { go, widen })));
 }
 
@@ -273,7 +285,13 @@ document.body.append(
   h("nav", { "aria-label": "Results" }, h("div.filters", ui.filter, ui.chips), ui.grid,
     h("footer", hint(["j", "k"], "move"), hint(["n", "p"], "failures"), hint(["/"], "filter"))),
   ui.main);
-addEventListener("resize", drawLines);
+// A page that loads in a hidden frame or tab has no height yet, and so nowhere to scroll to.
+let sized = innerHeight > 0;
+addEventListener("resize", () => {
+  if (!sized && state.selected) select(state.selected, true);
+  sized = true;
+  drawLines();
+});
 if (live) {
   poll();
 } else {

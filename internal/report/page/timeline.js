@@ -1,6 +1,6 @@
 // The right-hand side: one result, as a timeline of steps.
 
-const statusNames = { fail: "failed", error: "error", fixed: "no longer fails", known: "known failure", advice: "advice", skip: "skipped", pass: "passed" };
+const statusNames = { fail: "failed", error: "error", fixed: "no longer fails", known: "known failure", advice: "passed with notes", skip: "skipped", pass: "passed" };
 const stepWindow = 30;
 
 const hue = (part) => (part.call ? "c" + ((part.call - 1) % 5) : "");
@@ -40,6 +40,14 @@ function diffSide(spans, side) {
   }));
 }
 
+// tally says how much was lost and added, where the whole difference is known.
+function tally(spans) {
+  if (spans.some((span) => span.op && span.skipped)) return;
+  const sum = (op) => spans.reduce((n, span) => n + (span.op === op ? [...span.text].length : 0), 0);
+  const [lost, added] = [sum("-"), sum("+")];
+  return h("span.tally", [lost && `${count(lost, "character")} lost`, added && `${lost ? added : count(added, "character")} added`].filter(Boolean).join(", "));
+}
+
 function echoRow(key, row) {
   const fields = (side) => (row.fields || []).map((f) => h("div.field", h("span.kind", f.name), diffSide(f.diff, side)));
   const differs = row.fate !== "kept" && row.fate !== "held";
@@ -48,7 +56,7 @@ function echoRow(key, row) {
     kept: () => h("span.same", "✓ the same"),
     held: () => h("span.none", "held by the provider"),
     dropped: () => h("span.missing", "not sent back"),
-    changed: () => row.diff && diffSide(row.diff, "+"),
+    changed: () => row.diff && h("div.back", diffSide(row.diff, "+"), tally(row.diff)),
     added: () => sent,
   }[row.fate]();
   const unanswered = row.kind === "call" && !row.results;
@@ -122,7 +130,7 @@ function findingHead(finding) {
   ];
 }
 
-function findingView(key, finding, { first, tabled }) {
+function findingView(key, finding, { first, tabled, accepted }) {
   const rest = finding.message.split("\n").slice(1).join("\n").replace(/^  /gm, "");
   const row = (name, ...content) => h("div.fact", h("span.kind", name), h("div", content));
   const { refusal, cause } = finding;
@@ -130,6 +138,7 @@ function findingView(key, finding, { first, tabled }) {
     h("h4", findingHead(finding)),
     rest && !tabled && h("div.code.evidence", rest),
     refusal && row(String(refusal.status), h("span.none", `${finding.provider} would answer: `), refusal.message),
+    finding.class === "broken" && accepted && row("note", h("span.none", "the request is well-formed, so the provider would not complain")),
     finding.fix && row("fix", h("strong", finding.fix), cause && cause !== "loop" && h("span.none", ` · likely in your ${cause}`)),
     finding.excerpt ? row("at", fold(key, h("code", finding.path), first, () => excerptView(finding.excerpt)))
       : finding.path && row("at", h("code", finding.path)));
@@ -140,14 +149,15 @@ const side = (who, ...content) => h("div.side." + who, h("div.who", who), h("div
 function stepView(key, step, next) {
   const findings = step.findings || [];
   const state = findings.some((f) => f.fails) ? "bad" : findings.length || step.error ? "warn" : "";
-  const facts = [step.api || step.endpoint, step.provider, step.model, step.bytes && size(step.bytes), step.line && `line ${step.line}`, step.aside && "outside the script"];
+  const facts = [step.api || step.endpoint, step.provider !== step.api && step.provider, step.model, step.bytes && size(step.bytes), step.line && `line ${step.line}`, step.aside && "outside the script"];
+  const accepted = !step.error && !findings.some((f) => f.class === "refused");
   const shownInTable = step.echo?.rows.some((row) => row.blamed && row.diff);
   const tools = step.toolCount !== undefined && h("div.part", h("div.label", h("span.kind", "tools")),
     h("div.code.none", (step.tools || ["none"]).join(", "), step.toolCount > step.tools?.length && leftOut(`${step.toolCount - step.tools.length} more`)));
   const request = [
     step.echo && echoTable(key + ".echo", step), tools,
     step.earlier && leftOut(count(step.earlier, "earlier part")), partRows(key + ".sent", step.sent || []),
-    findings.map((f, i) => findingView(`${key}.finding.${i}`, f, { first: i === 0, tabled: shownInTable && f.rule === "arguments-changed" })),
+    findings.map((f, i) => findingView(`${key}.finding.${i}`, f, { first: i === 0, accepted: accepted && !!f.path, tabled: shownInTable && f.rule === "arguments-changed" })),
   ].flat().filter(Boolean);
   return h("li.step." + state, { id: "step-" + step.index },
     h("h3", { tabindex: -1, "data-key": key }, step.step ? `Step ${step.step}` : "Request", h("span.facts", facts.filter(Boolean).join(" · "))),
