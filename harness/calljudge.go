@@ -156,11 +156,11 @@ func (l *callLog) judgeAnswers(o *order) (wire.Finding, bool) {
 }
 
 func (l *callLog) judgeAnswer(o *order, result *wire.Part, content string) (_ *rules.Rule, headline, returned string) {
-	saysFailure := result.IsError || rules.SaysFailure(content)
+	saysFailure := func() bool { return result.IsError || rules.SaysFailure(content) }
 	if len(o.runs) == 0 {
 		// Declining a call is a policy, but nothing speaks against a sound probe.
 		mayDecline := !l.isProbe(o.Name) || l.troubled || o.doubtful
-		if o.flaw != "" || o.cut || o.whole == 0 || saysFailure && mayDecline {
+		if o.flaw != "" || o.cut || o.whole == 0 || saysFailure() && mayDecline {
 			return nil, "", ""
 		}
 		return rules.ToolNotRun, "a result was sent for a call whose tool never ran", ""
@@ -169,7 +169,7 @@ func (l *callLog) judgeAnswer(o *order, result *wire.Part, content string) (_ *r
 		switch {
 		case !run.ended:
 			return nil, "", ""
-		case run.Err != nil && (saysFailure || strings.Contains(content, run.Err.Error())):
+		case run.Err != nil && (saysFailure() || strings.Contains(content, run.Err.Error())):
 			return nil, "", ""
 		case run.Err == nil && !hasToken(run.Output):
 			return l.judgeOwnOutput(o, run, content)
@@ -181,7 +181,7 @@ func (l *callLog) judgeAnswer(o *order, result *wire.Part, content string) (_ *r
 	if last.Err != nil {
 		return rules.FailureHidden, "a tool failed, and its result does not say so", "error: " + last.Err.Error()
 	}
-	if saysFailure && l.troubled {
+	if saysFailure() && l.troubled {
 		// One call's failure or cancellation may void its siblings.
 		return nil, "", ""
 	}

@@ -23,7 +23,8 @@ import (
 // Parts tests each of a loop's Emit, Parse, Dispatch and Serialise that is set,
 // in a subtest named emitter, parser, dispatcher or serialiser. Each runs alone
 // among the reference's other parts, as [Suite] would run it, so a failure is
-// that part's. The loop's Client and Tools come from the harness.
+// that part's. The harness supplies the Client, and puts its probes before any
+// Tools, which an emitter is then tested on too.
 //
 //	harness.Parts(t, reference.Loop{API: wire.Anthropic, Stream: true, Parse: parseStream})
 //

@@ -139,12 +139,12 @@ func (r *Run) stopEndless() {
 // stop ends a run early. why is reported unless the verdict already fails.
 func (r *Run) stop(why wire.Finding) {
 	verdict := r.Verdict()
+	verdict.Findings = slices.Clone(verdict.Findings)
 	if verdict.Outcome != stub.Fail {
 		why.Fails = true
 		verdict.Outcome, verdict.Reason, verdict.Findings = stub.Fail, "", append(verdict.Findings, why)
 	} else if last := &verdict.Findings[len(verdict.Findings)-1]; last.Message != why.Message {
-		verdict.Findings = slices.Clone(verdict.Findings)
-		verdict.Findings[len(verdict.Findings)-1].Message += "\nthe run was stopped: " + why.Message
+		last.Message += "\nthe run was stopped: " + why.Message
 	}
 	d := &r.dog
 	d.mu.Lock()
