@@ -127,7 +127,9 @@ func (l *callLog) judgeRuns(o *order, stray *loggedRun) (wire.Finding, bool) {
 		return o.finding(rules.WrongArguments, "a tool was run with other arguments than the model's", ranWith...)
 	case succeeded > o.whole:
 		// Trying a tool again after it failed is a policy.
-		return o.finding(rules.ToolRanTwice, fmt.Sprintf("the model made a call %s, and its tool ran %d times", times(o.whole), succeeded))
+		finding, _ := o.finding(rules.ToolRanTwice, fmt.Sprintf("the model made a call %s, and its tool ran %d times", times(o.whole), succeeded))
+		finding.Step = max(finding.Step, last.step+1)
+		return finding, true
 	}
 	return wire.Finding{}, false
 }

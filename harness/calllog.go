@@ -24,7 +24,9 @@ type callLog struct {
 	byCall map[wire.Call]*order
 	// latest holds the orders of the last turn that made any.
 	latest []*order
-	runs   []*loggedRun
+	// step is that turn's.
+	step int
+	runs []*loggedRun
 	// troubled is set once the model has made a call that could not succeed,
 	// after which a loop may fairly decline to run others.
 	troubled bool
@@ -63,6 +65,8 @@ type loggedRun struct {
 	token string
 	probe scenarios.Probe
 	ended bool
+	// step is that of the turn after which it began.
+	step int
 	// turn holds the orders that were latest, for a run that matches none.
 	turn []*order
 }
@@ -106,7 +110,7 @@ func (l *callLog) observe(exchange *stub.Exchange, oneConversation bool) {
 		return
 	}
 	broken := exchange.Broken || turn.Error != nil || turn.Finish == ""
-	l.latest = nil
+	l.latest, l.step = nil, exchange.Step
 	for i := range turn.Parts {
 		if turn.Parts[i].Kind != wire.KindCall {
 			continue
@@ -155,7 +159,7 @@ func flawIn(arguments, jsonSchema string) string {
 func (l *callLog) begin(name, arguments string) *loggedRun {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	run := &loggedRun{ToolRun: ToolRun{Name: name, Arguments: arguments}}
+	run := &loggedRun{ToolRun: ToolRun{Name: name, Arguments: arguments}, step: l.step}
 	l.runs = append(l.runs, run)
 	o := l.byCall[wire.Call{Name: name, Arguments: arguments}]
 	for _, same := range []func(asked, given string) bool{ledger.SameArguments, onlyAdds} {

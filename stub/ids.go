@@ -52,6 +52,10 @@ func (m *mint) signature() string {
 // identify gives a turn its ids and signatures.
 func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) {
 	seed := ledger.Mix(ledger.Mix(ledger.MixText(context, c.name()), uint64(c.number)), uint64(position))
+	if c.next == c {
+		// A loop that trims its history is at the same context at every step.
+		seed = ledger.Mix(seed, uint64(v.Exchange.Step))
+	}
 	for i := range turn.Parts {
 		if part := &turn.Parts[i]; part.Kind == wire.KindCall {
 			seed = ledger.MixText(ledger.MixText(seed, part.Name), part.Text.Source())
@@ -64,7 +68,7 @@ func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) 
 	traits, form, thinking := v.Profile.Traits, v.Profile.CallIDs(), v.Profile.Thinking(v.Request)
 	items := mint(ledger.Mix(seed, 1))
 	turn.ID = items.id(traits.ReplyPrefix, 24, alphanumeric)
-	var search string
+	search := v.pausedSearch()
 	for i := range turn.Parts {
 		part := &turn.Parts[i]
 		switch part.Kind {
@@ -95,4 +99,15 @@ func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) 
 			}
 		}
 	}
+}
+
+// pausedSearch returns the id of the search at which the prior turn paused,
+// whose result opens this one.
+func (v *visit) pausedSearch() string {
+	if prior := v.Exchange.Prior; prior != nil && len(prior.Parts) > 0 {
+		if last := &prior.Parts[len(prior.Parts)-1]; last.Kind == wire.KindServerCall {
+			return last.ID
+		}
+	}
+	return ""
 }

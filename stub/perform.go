@@ -63,7 +63,7 @@ func (v *visit) scriptedCalls(c *cue, entry *ledger.Entry, position int) []wire.
 	}
 	extra := 0
 	if c.next == c {
-		extra = v.Exchange.Step * c.calls % 16
+		extra = v.Exchange.Step * c.calls
 	}
 	calls, err := c.makeCalls(v.Request, extra)
 	if err != nil {

@@ -187,6 +187,9 @@ func (j *judgement) judgeEnding() {
 		return
 	}
 	for _, entry := range j.ledger.Entries() {
+		// A loop may go on after a cancellation or a bad call, and report it at the end.
+		turn := cueOf(entry).turn
+		j.excused = j.excused || turn.MayAbandon || turn.MayStop
 		if entry.Continued == 0 {
 			j.judgeLastTurn(entry)
 		}
@@ -230,7 +233,11 @@ func (j *judgement) judgeLastTurn(entry *ledger.Entry) {
 				lines.WriteString("\n  waiting  " + rules.CallLine(part))
 			}
 		}
-		j.report(rules.Stalled.Finding(entry.Step+1, "turn %d made %s, and no request followed%s%s", entry.Step, rules.Count(calls, "call"), &lines, j.loopError()))
+		stalled := rules.Stalled.Finding(entry.Step+1, "turn %d made %s, and no request followed%s%s", entry.Step, rules.Count(calls, "call"), &lines, j.loopError())
+		if j.loopError() != "" {
+			stalled.Fix = "start from the loop's own error: it could not read this turn, or gave up before answering it"
+		}
+		j.report(stalled)
 	case finish == wire.FinishPause:
 		paused := rules.Stalled.Finding(entry.Step+1, "turn %d paused, and no request followed%s", entry.Step, j.loopError())
 		paused.Fix = "send a paused turn back as it is, so that the provider can go on"

@@ -30,9 +30,10 @@ type change struct {
 }
 
 var (
-	spliced   = change{how: "spliced with another call's", fix: "collect streamed fragments by their index, not into the newest call"}
+	spliced   = change{how: "spliced with another call's", fix: "collect streamed fragments by their index, and begin another call at each new id"}
 	cut       = change{how: "cut short", fix: "collect every fragment by its index, and finish a call only when the stream ends"}
 	emptied   = change{how: "emptied", fix: "collect every fragment by its index, and finish a call only when the stream ends"}
+	unfilled  = change{how: "emptied", cause: Serialiser}
 	doubled   = change{how: "doubled", fix: "append each fragment once, and start from nothing on a retry"}
 	twice     = change{how: "encoded twice", fix: "the arguments are JSON already: send them as they came", cause: Serialiser}
 	rounded   = change{how: "rounded", fix: "keep the raw JSON; a float64 cannot hold every number"}
@@ -55,8 +56,12 @@ func checkArguments(p *pass) {
 			continue
 		}
 		kind, changed := p.argumentChange(e, call)
-		if !changed {
+		// Calls that were glued together and then found malformed are call-dropped's to report.
+		if !changed || kind == emptied && p.dropsCalls() {
 			continue
+		}
+		if kind == emptied && !p.req.Stream {
+			kind = unfilled
 		}
 		if first == nil || kind == spliced && worst != spliced {
 			first, worst = call.back, kind

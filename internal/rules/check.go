@@ -141,6 +141,8 @@ type sighting struct {
 	// message says what was seen. fix and cause replace the rule's.
 	message, fix string
 	cause        Cause
+	// rule is the id of another rule that names this mistake on other APIs.
+	rule string
 	// vars fill the provider's templates.
 	vars vars
 }
@@ -159,7 +161,7 @@ func (p *pass) minds(s sighting) bool {
 func (p *pass) report(s sighting) {
 	class, stance := p.Profile.judge(&s)
 	consequence := p.failed[p.area] != 0 && p.failed[p.area] < p.rule.phase
-	if class == "" || p.full() {
+	if class == "" || p.full() || slices.Contains(p.Policy.Allow, s.rule) {
 		return
 	}
 	p.count++
@@ -167,6 +169,7 @@ func (p *pass) report(s sighting) {
 		return
 	}
 	finding := p.rule.Finding(p.Step(), "%s", s.message)
+	finding.Rule = cmp.Or(s.rule, finding.Rule)
 	finding.Class, finding.Path = class, p.req.Path(s.at)+s.within
 	finding.Fix, finding.Cause = strings.Clone(cmp.Or(s.fix, finding.Fix)), cmp.Or(string(s.cause), finding.Cause)
 	if class == wire.Refused {

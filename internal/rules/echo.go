@@ -152,12 +152,19 @@ var (
 	})
 )
 
+// dropsCalls reports whether the copy lacks a call that it should have. A loop
+// may discard a turn that the token limit cut short.
+func (p *pass) dropsCalls() bool {
+	excused := p.echoed() == nil || p.Abandonable && len(p.Prior.Results) == 0 || p.Prior.Turn.Finish == wire.FinishLength
+	return !excused && p.whole() == nil && !slices.Contains(p.Policy.Allow, "call-dropped")
+}
+
 func checkCallsKept(p *pass) {
-	e := p.echoed()
-	// A loop may discard a turn that the token limit cut short.
-	if e == nil || p.whole() != nil || p.Abandonable && len(p.Prior.Results) == 0 || p.Prior.Turn.Finish == wire.FinishLength {
+	if !p.dropsCalls() {
 		return
 	}
+	e := p.echoed()
+	found := sighting{fault: callMissing, at: p.Prior.At}
 	var rows table
 	kept := 0
 	for _, call := range e.calls {
@@ -168,10 +175,13 @@ func checkCallsKept(p *pass) {
 		if e.spliced(call) {
 			return
 		}
-		rows.add("kept", CallLine(call.said))
+		label := "kept"
+		if kind, changed := p.argumentChange(e, call); changed && kind == emptied {
+			label, found.fix = "emptied", "give each call its own buffer: start one at a new index, or at a new id with a name"
+		}
+		rows.add(label, CallLine(call.said))
 		kept++
 	}
-	found := sighting{fault: callMissing, at: p.Prior.At}
 	found.message = rows.under("turn %d made %s; this request's history has %d", p.Prior.Step, Count(len(e.calls), "call"), kept)
 	if kept == 0 {
 		found.cause, found.fix = Serialiser, "add the assistant's turn to the history with its calls, then a result for each"
@@ -205,7 +215,11 @@ func checkCallsUnchanged(p *pass) {
 	for _, call := range e.calls {
 		// Repairing the name of a tool that does not exist is a kindness.
 		if call.back != nil && call.back.Name != call.said.Name && (p.req.Tool(call.said.Name) != nil || p.req.Tool(call.back.Name) == nil) {
-			p.report(sighting{fault: callRenamed, at: call.back.At, message: fmt.Sprintf(
+			var fix string
+			if strings.Contains(call.said.Name, call.back.Name) {
+				fix = "a name can come late or in pieces: collect it from every fragment, and use it when the stream ends"
+			}
+			p.report(sighting{fault: callRenamed, at: call.back.At, fix: fix, message: fmt.Sprintf(
 				"turn %d called %q; this request's history says %q", p.Prior.Step, Excerpt(call.said.Name), Excerpt(call.back.Name))})
 			return
 		}

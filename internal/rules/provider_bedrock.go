@@ -34,6 +34,7 @@ var _ = file(dossier{provider: wire.ProviderBedrock, api: wire.Bedrock, stances:
 	{on: wrongType, names: "input", got: "null", message: "The value at {dots} is empty.", evidence: quoted},
 	{on: wrongType, names: "input json", message: "The format of the value at {dots} is invalid. Provide a json object for the field and try again.", evidence: quoted},
 	{on: wrongType, names: "content system toolChoice", class: wire.Broken, evidence: converseGuide},
+	{on: foreignRole, class: wire.Broken, evidence: converseGuide},
 	{on: missingField, class: wire.Broken, evidence: converseGuide},
 	{on: emptyValue, names: "description tools", message: converseNotEmpty, evidence: "BerriAI/litellm#24668"},
 	{on: idEmpty, message: converseNotEmpty, evidence: converseGuide},
@@ -46,6 +47,7 @@ var _ = file(dossier{provider: wire.ProviderBedrock, api: wire.Bedrock, stances:
 	{on: toolsUndeclared, message: "The toolConfig field must be defined when using toolUse and toolResult content blocks.", evidence: "vxcontrol/pentagi#196, " + paigasusProbes},
 
 	{on: emptyText, in: "user", message: converseBlank, evidence: paigasusProbes},
+	{on: emptyMessage, message: "The content field in the Message object at messages.{i} is empty. Add a ContentBlock object to the content field and try again.", evidence: "earendil-works/pi#3443, archestra-ai/archestra#4220"},
 	{on: blankSystem, message: "The system field can't be blank.", evidence: paigasusProbes},
 	{on: emptyFailure, message: "The content field at {dots}.toolResult cannot be empty when status value is error.", evidence: "aws-samples/sample-multi-agent-orchestration-chat-on-agentcore#15"},
 	{on: opensWithModel, models: userFirst, message: "A conversation must start with a user message. Try again with a conversation that starts with a user message.", evidence: paigasusProbes},

@@ -132,6 +132,7 @@ var openAIResponses = file(dossier{provider: wire.ProviderOpenAI, api: wire.Open
 	{on: emptyValue, names: "id", message: "Invalid '{path}': ''. Expected an ID that contains letters, numbers, underscores, or dashes, but this value contained additional characters.", param: "{path}", code: "invalid_value", evidence: "langchain-ai/langchainjs#11044"},
 	{on: foreignField, in: "request function_call function_call_output reasoning input_text output_text " + chatRoles, message: openAIUnknown, param: "{path}", code: "unknown_parameter", evidence: quoted},
 	{on: unknownField, names: "status", in: "reasoning", message: openAIUnknown, param: "{path}", code: "unknown_parameter", evidence: quoted},
+	{on: unknownField, names: "parsed_arguments", in: "function_call", message: openAIUnknown, param: "{path}", code: "unknown_parameter", evidence: quoted},
 	{on: foreignRole, message: openAISupports + "'assistant', 'system', 'developer', and 'user'.", param: "input[{i}]", code: "invalid_value", evidence: quoted},
 	{on: unknownType, names: "input_text", in: "assistant", message: openAISupports + "'output_text' and 'refusal'.", param: "input[{i}].content[{j}]", code: "invalid_value", evidence: quoted},
 	{on: foreignType, in: "function_call_output " + chatRoles, message: openAISupports + "'input_text', 'input_image', 'output_text', 'refusal', 'input_file', 'computer_screenshot', and 'summary_text'.", param: "{path}", code: "invalid_value", evidence: quoted},

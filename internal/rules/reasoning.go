@@ -12,6 +12,7 @@ import (
 )
 
 var (
+	emptySignature      = newFault("", "reasoning has an empty signature")
 	unsignedCall        = newFault("", "the first call of a step in the current turn has no signature")
 	callWithoutThinking = newFault("", "a message with calls has no reasoning field while thinking is on")
 	itemWithoutThinking = newFault(wire.Broken, "a call's item comes back, by its id, without the reasoning item issued with it")
@@ -24,18 +25,17 @@ var (
 		Why:   "The model picks up the tool loop without the plan that it made. Some providers refuse the request; the rest answer worse and miss their cache.",
 		Cause: Serialiser, Fix: "send reasoning and signatures back exactly as they came, in their place in the turn",
 		area: wire.InHistory, phase: echoPhase, check: checkReasoningKept,
-		faults: []*fault{unsignedCall, callWithoutThinking, itemWithoutThinking, someThinkingLost, signedThinkingLost, plainThinkingLost},
+		faults: []*fault{emptySignature, unsignedCall, callWithoutThinking, itemWithoutThinking, someThinkingLost, signedThinkingLost, plainThinkingLost},
 	})
 
-	emptySignature   = newFault("", "reasoning has an empty signature")
 	changedSignature = newFault(wire.Broken, "an issued signature comes back changed")
 	changedRedacted  = newFault(wire.Broken, "issued redacted reasoning comes back changed")
 
 	_ = define(Rule{
-		ID: "bad-signature", Summary: "changed or emptied a reasoning signature",
+		ID: "bad-signature", Summary: "changed a reasoning signature",
 		Why:   "Providers verify signatures. One that steptwo did not issue is taken on trust.",
-		Cause: Parser, Fix: "keep the signature as an opaque string; in a stream it comes in an event of its own",
-		area: wire.InHistory, phase: contentPhase, faults: []*fault{emptySignature, changedSignature, changedRedacted}, check: checkSignatures,
+		Cause: Parser, Fix: keepSignature,
+		area: wire.InHistory, phase: contentPhase, faults: []*fault{changedSignature, changedRedacted}, check: checkSignatures,
 	})
 
 	thinkingRepeated = newFault(wire.Broken, "signed reasoning comes back twice")
@@ -53,7 +53,15 @@ var (
 	})
 )
 
+const keepSignature = "keep the signature as an opaque string; in a stream it comes in an event of its own"
+
 func checkReasoningKept(p *pass) {
+	for i := 0; i < len(p.req.Messages) && p.Profile.minds(emptySignature) && p.count == 0; i++ {
+		parts := p.req.Messages[i].Parts
+		if j := slices.IndexFunc(parts, func(part wire.Part) bool { return part.Kind == wire.KindReasoning && part.Signature == "" }); j >= 0 {
+			p.report(sighting{fault: emptySignature, at: parts[j].At, message: "this reasoning has no signature", fix: keepSignature, cause: Parser})
+		}
+	}
 	p.checkCurrentSteps()
 	// Only the turn in progress needs its reasoning, and only for the same model.
 	if e := p.whole(); p.count == 0 && e != nil && len(e.calls) > 0 && p.Prior.Latest && p.Prior.Asked.Model == p.History.Model {
@@ -150,6 +158,10 @@ func (p *pass) checkIssuedReasoning(e *echo) {
 	found.message = fmt.Sprintf("turn %d's signed reasoning is not in this request's history", p.Prior.Step)
 	if lost.Kind == wire.KindCall {
 		found.message = fmt.Sprintf("turn %d's call to %s comes back without its signature", p.Prior.Step, Excerpt(lost.Name))
+	} else if slices.ContainsFunc(p.Prior.Echo, func(back *wire.Part) bool {
+		return back.Kind == lost.Kind && back.Signature == "" && back.Text.Equal(lost.Text)
+	}) {
+		found.message, found.fix = fmt.Sprintf("turn %d's reasoning comes back without its signature", p.Prior.Step), keepSignature
 	} else if kept > 0 {
 		found.fault = someThinkingLost
 		found.message = fmt.Sprintf("only some of turn %d's signed reasoning is in this request's history", p.Prior.Step)
@@ -177,14 +189,8 @@ func IsPlaceholder(signature string) bool {
 }
 
 func checkSignatures(p *pass) {
-	for i := 0; i < len(p.req.Messages) && p.Profile.minds(emptySignature) && p.count == 0; i++ {
-		parts := p.req.Messages[i].Parts
-		if j := slices.IndexFunc(parts, func(part wire.Part) bool { return part.Kind == wire.KindReasoning && part.Signature == "" }); j >= 0 {
-			p.report(sighting{fault: emptySignature, at: parts[j].At, message: "this reasoning has no signature"})
-		}
-	}
 	e := p.echoed()
-	if e == nil || p.count > 0 {
+	if e == nil {
 		return
 	}
 	for _, back := range p.Prior.Echo {
@@ -278,7 +284,7 @@ func (p *pass) reasoningFault(e *echo, index int) (_ *fault, seen string) {
 	if item != "" && back.More().ItemID == item && ordered && index+1 < len(e.said) && !p.followed(back, &e.said[index+1]) {
 		return thinkingAlone, "comes back without the item that followed it"
 	}
-	if !ordered || item != "" && back.Signature == "" {
+	if !ordered {
 		return nil, ""
 	}
 	same := func(other *wire.Part) bool { return other != back && other.Signature == back.Signature }

@@ -157,6 +157,9 @@ func (p *pass) reportMisfits(misfits []misfit) {
 		}
 	}
 	found.message, found.fix = rows.under("%s", headline), fix
+	if len(misfits) == 1 && gravest.Area == wire.InHistory && gravest.Name == "signature" {
+		found.rule, found.fix = "reasoning-dropped", keepSignature
+	}
 	p.area = gravest.area
 	p.report(found)
 }
@@ -204,10 +207,13 @@ func (p *pass) describe(m *misfit) (text, fix string) {
 		if m.fault == missingBody && m.Area == wire.InTools {
 			return fmt.Sprintf("this tool is flat, as other APIs write it; %s wants it inside %s", title, name), "nest each tool's name and schema in " + name
 		}
-		return name + " is missing" + place, "add " + name
+		return name + " is missing" + place, "add " + name + pick(m.Area == wire.InHistory && listed("content output input thinking", m.Name), ", even when it is empty", "")
 	case wire.WrongType:
 		text = fmt.Sprintf("%s%s is %s; %s wants %s", name, place, withArticle(m.Got), title, withArticle(m.Want))
 		if p.meaningOf(m.Area, m.Name) == api.MeansArguments {
+			if m.Got == string(jsontree.Null) {
+				return text, "send {} for a call without arguments"
+			}
 			return text, pick(p.Profile.Traits.ObjectArguments, "send the arguments as a JSON object, not in a string", "send the arguments as JSON text in a string")
 		}
 		return text, fmt.Sprintf("send %s as %s", name, withArticle(m.Want))

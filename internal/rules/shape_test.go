@@ -26,6 +26,7 @@ func TestWrongShape(t *testing.T) {
 		{"Chat's round to Responses", atResponses, responsesWith("", user, chatCall, chatResult), refused},
 		{"Chat's history to Responses", atResponses, chatWith("", user), refused},
 		{"input_text from the assistant", atResponses, responsesWith("", user, `{"role":"assistant","content":[{"type":"input_text","text":"x"}]}`, user), refused},
+		{"a field that an SDK added to a call", atResponses, responsesWith("", user, `{"type":"function_call","call_id":"c1","name":"f","arguments":"{}","parsed_arguments":null}`, `{"type":"function_call_output","call_id":"c1","output":"x"}`), refused},
 		{"an output that answers no call", atResponses, responsesWith("", user, `{"type":"function_call_output","name":"f","output":"x"}`), ""},
 		{"Chat's result to Gemini", atGemini, request("", "contents", geminiUser, geminiCall, chatResult), refused},
 		{"Chat's tools to Gemini", atGemini, request(chatTools, "contents", geminiUser), refused},

@@ -5,5 +5,7 @@ turns:
       - text: Let me search for that.
       - search: opening hours
     finish: pause
-  - calls: [{}]
+  - parts:
+      - found: Open from nine to five.
+      - call: {}
   - text: That is done.
