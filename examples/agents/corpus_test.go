@@ -71,7 +71,7 @@ func TestCorpusMultiTool(t *testing.T) {
 			}
 			t.Run(name+"/first call only", func(t *testing.T) {
 				model := newStub(t, config)
-				_, err := l.ask(t.Context(), editing(model, dropLastResult(l.api)), tools)
+				_, err := l.ask(t.Context(), withBug(model, dropLastResult(l.api)), tools)
 				verdict := model.Finish(err)
 				assert.Equal(t, []string{"unanswered-call"}, failingRules(verdict), "%v", verdict)
 			})

@@ -60,14 +60,18 @@ type transportFunc func(*http.Request) (*http.Response, error)
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-// editing plants a bug in any loop, by changing each request after the first.
-func editing(next http.RoundTripper, edit func(body map[string]any)) http.RoundTripper {
-	first := true
-	return transportFunc(func(r *http.Request) (*http.Response, error) {
-		if first {
-			first = false
-			return next.RoundTrip(r)
+// withBug plants a bug in any loop, by changing each request after the first.
+func withBug(next http.RoundTripper, bug func(body map[string]any)) http.RoundTripper {
+	step := 0
+	return editing(next, func(body map[string]any) {
+		if step++; step > 1 {
+			bug(body)
 		}
+	})
+}
+
+func editing(next http.RoundTripper, edit func(body map[string]any)) http.RoundTripper {
+	return transportFunc(func(r *http.Request) (*http.Response, error) {
 		var body map[string]any
 		if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 			return nil, err

@@ -77,7 +77,7 @@ func TestRefusalIsTheSDKsOwnError(t *testing.T) {
 			bug, rule = func(body map[string]any) { last(body["messages"])["content"] = map[string]any{} }, "wrong-shape"
 		}
 		model := play(t, scenarios.Parallel("get_weather"))
-		_, err := l.ask(t.Context(), editing(model, bug), weatherTools)
+		_, err := l.ask(t.Context(), withBug(model, bug), weatherTools)
 
 		verdict := model.Finish(err)
 		require.Equal(t, []string{rule}, failingRules(verdict), "%v", verdict)
@@ -112,4 +112,29 @@ func TestRateLimit(t *testing.T) {
 		}
 		assert.Equal(t, []int{200, 429, 200}, statuses)
 	})
+}
+
+// The loops declare no search, so the suites skip these scenarios.
+func TestProvidersOwnSearchComesBack(t *testing.T) {
+	searches := map[wire.API]map[string]any{
+		wire.Anthropic:       {"type": "web_search_20250305", "name": "web_search"},
+		wire.OpenAIResponses: {"type": "web_search"},
+	}
+	eachLoop(t, func(t *testing.T, l loop) {
+		names := []string{"server-tool"}
+		if l.api == wire.Anthropic {
+			names = append(names, "pause-turn")
+		}
+		for _, name := range names {
+			scenario, err := scenarios.Named(name)
+			require.NoError(t, err)
+			model := play(t, scenario.For("get_weather"))
+			answer, err := l.ask(t.Context(), editing(model, func(body map[string]any) {
+				body["tools"] = append(body["tools"].([]any), searches[l.api])
+			}), weatherTools)
+			requireAnswered(t, model, answer, err)
+			assert.Empty(t, model.Verdict().Findings)
+			assert.Equal(t, 1, model.Transcript()[0].Turn.Count(wire.KindServerCall))
+		}
+	}, func(l loop) bool { return searches[l.api] != nil && l.provider != wire.ProviderBedrock })
 }

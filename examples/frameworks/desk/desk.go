@@ -38,6 +38,15 @@ func Status(_ context.Context, in Order) (string, error) {
 // Time is the tool get_time.
 func Time(context.Context, struct{}) (string, error) { return "12:00", nil }
 
+// Answer returns a run's text, or an error if its last turn did not end in the
+// usual way. The frameworks report the reason, and leave this to their caller.
+func Answer[Reason ~string](text string, reason, usual Reason) (string, error) {
+	if reason != usual {
+		return "", fmt.Errorf("the model stopped early: %q", reason)
+	}
+	return text, nil
+}
+
 // Main reads the flag -stream, runs an agent and prints its answer.
 func Main(agent func(ctx context.Context, stream bool) (string, error)) {
 	log.SetFlags(0)

@@ -42,7 +42,7 @@ func run(ctx context.Context, stream bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return answer.Content, nil
+	return desk.Answer(answer.Content, answer.ResponseMeta.FinishReason, "stop")
 }
 
 func ask(ctx context.Context, agent *react.Agent, stream bool) (*schema.Message, error) {

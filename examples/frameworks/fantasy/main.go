@@ -44,7 +44,7 @@ func run(ctx context.Context, stream bool, options ...openai.Option) (string, er
 	if err != nil {
 		return "", err
 	}
-	return result.Response.Content.Text(), nil
+	return desk.Answer(result.Response.Content.Text(), result.Response.FinishReason, fantasy.FinishReasonStop)
 }
 
 func tool[In any](name, description string, run func(context.Context, In) (string, error)) fantasy.AgentTool {

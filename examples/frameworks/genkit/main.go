@@ -33,7 +33,11 @@ func run(ctx context.Context, stream bool) (string, error) {
 	if stream {
 		options = append(options, ai.WithStreaming(func(context.Context, *ai.ModelResponseChunk) error { return nil }))
 	}
-	return genkit.GenerateText(ctx, g, options...)
+	response, err := genkit.Generate(ctx, g, options...)
+	if err != nil {
+		return "", err
+	}
+	return desk.Answer(response.Text(), response.FinishReason, ai.FinishReasonStop)
 }
 
 func tool[In any](g *genkit.Genkit, name, description string, run func(context.Context, In) (string, error)) ai.Tool {

@@ -27,11 +27,11 @@ const request = {
   ),
 };
 
-if (values["no-stream"]) {
-  console.log((await generateText(request)).text);
-} else {
-  for await (const part of streamText(request).fullStream) {
-    if (part.type === "error") throw part.error;
-    if (part.type === "text-delta") process.stdout.write(part.text);
-  }
+const result = values["no-stream"] ? await generateText(request) : streamText(request);
+for await (const part of result.fullStream ?? []) {
+  if (part.type === "error") throw part.error;
 }
+// The SDK reports the reason, and leaves it to its caller.
+const reason = await result.finishReason;
+if (reason !== "stop") throw new Error(`the model stopped early: ${reason}`);
+console.log(await result.text);

@@ -38,7 +38,7 @@ func run(ctx context.Context, stream bool) (string, error) {
 	for _, block := range last.Content {
 		text += block.Text
 	}
-	return text, nil
+	return desk.Answer(text, last.StopReason, anthropic.BetaStopReasonEndTurn)
 }
 
 func finish(ctx context.Context, stream bool, tools []anthropic.BetaTool, params anthropic.BetaToolRunnerParams) (*anthropic.BetaMessage, error) {
