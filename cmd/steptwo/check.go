@@ -104,7 +104,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if sum := out.Summary(); err == nil && sum.Exchanges+sum.Errors+sum.Failed == 0 {
-		err = errors.New("nothing was checked: no file has a request for a model's turn")
+		err = out.Add(report.Result{File: args[0], Err: errors.New("nothing was checked: no file has a request for a model's turn")})
 	}
 	if err == nil {
 		err = accepted.finish(cmd.ErrOrStderr())

@@ -111,5 +111,7 @@ func complain(cmd *cobra.Command, err error) {
 // interruptible returns a context that ends on Ctrl-C, SIGTERM or SIGHUP.
 // Commands that have nothing to clean up leave these signals alone.
 func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	// A closed pipe then gives an error, and does not cut the cleaning up short.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,6 +54,9 @@ func (f *outputFlags) open(cmd *cobra.Command) (*reports, error) {
 		if path == "" {
 			continue
 		}
+		if holdsOtherData(path) {
+			return nil, fmt.Errorf("--%s would overwrite %s, which is not a report", fileFormats[i].flag, path)
+		}
 		_ = os.MkdirAll(filepath.Dir(path), 0o777) // Create reports what is wrong.
 		file, err := os.Create(path)
 		if err != nil {
@@ -62,6 +67,21 @@ func (f *outputFlags) open(cmd *cobra.Command) (*reports, error) {
 	}
 	r.Writer = report.New(outputs...)
 	return r, nil
+}
+
+// holdsOtherData guards against a forgotten file name, with which the flag
+// takes the first cassette for its value.
+func holdsOtherData(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 16))
+	return !slices.ContainsFunc([]string{"<", `{"scenario":`, `{"file":`}, func(mark string) bool { return strings.HasPrefix(string(start), mark) })
 }
 
 // finish completes the reports, and returns what a command should: stopped if

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/scenarios"
@@ -187,6 +188,8 @@ func (p *project) setting(name string, node *yaml.Node) setting {
 			err = errors.New("want a value, or a list of values, as on the command line")
 		case name == "allow":
 			_, err = rules.Lookup(value.Value)
+		case name == "format":
+			_, err = report.ParseFormat(value.Value)
 		case name == "provider":
 			_, err = wire.ParseProvider(value.Value)
 		}

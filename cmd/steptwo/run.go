@@ -105,7 +105,11 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 	}
 	// A slow trial holds back the reports after it, but not their work.
 	work := pool[trial, report.Result]{workers: r.jobs, budget: 16 * int64(r.jobs), weigh: func(trial) int64 { return 1 }, do: r.try}
-	return out.finish(work.each(ctx, trials, deliver))
+	if err = work.each(ctx, trials, deliver); err != nil && out.Summary().Total() > 0 {
+		// A report that stops early must not read as a pass.
+		_ = out.Add(report.Result{Name: trials[min(out.Summary().Total(), len(trials)-1)].name, Err: err})
+	}
+	return out.finish(err)
 }
 
 func (t trial) lacksTools() bool {
@@ -213,6 +217,11 @@ func (r *runner) try(ctx context.Context, t trial) report.Result {
 		finding.Fails, finding.Fix = true, "give the loop's requests and tools a deadline; if it is only slow, raise --timeout"
 		result.Verdict.Outcome, result.Verdict.Reason = stub.Fail, ""
 		result.Verdict.Findings = append(result.Verdict.Findings, finding)
+	}
+	if result.Verdict.Requests == 0 && strings.Contains(output, "baseURL and endpoint are mutually exclusive") {
+		for i := range result.Verdict.Findings {
+			result.Verdict.Findings[i].Fix = "Node's AzureOpenAI refuses an endpoint beside OPENAI_BASE_URL: leave the option out, or begin the command with `env -u OPENAI_BASE_URL`"
+		}
 	}
 	return result
 }
