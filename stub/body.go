@@ -43,7 +43,7 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 	var judged []Exchange
 	for _, candidate := range candidates {
 		v := &visit{url: &url.URL{}, codec: all.For(candidate)}
-		v.Policy, v.Provider = policy, cmp.Or(provider, v.codec.Traits().Owner)
+		v.API, v.Policy, v.Provider = candidate, policy, cmp.Or(provider, v.codec.Traits().Owner)
 		if v.decode(body, ledger.Read) {
 			v.place()
 			v.check()

@@ -162,7 +162,7 @@ func (h *htmlRenderer) line(value any) {
 	if !h.begun {
 		h.begun = true
 		writeHead(h.out, "'none'")
-		h.out.WriteString(`<script type="application/jsonl" id="data">`)
+		fmt.Fprint(h.out, `<script type="application/jsonl" id="data">`)
 	}
 	if err := json.NewEncoder(h.out).Encode(value); err != nil {
 		h.err = err
@@ -171,7 +171,7 @@ func (h *htmlRenderer) line(value any) {
 
 func (h *htmlRenderer) finish(summary Summary) error {
 	h.line(pageIndex{Summary: summary.String(), Files: summary.Files > 0, Rows: neverNil(h.rows)})
-	h.out.WriteString("</script>\n")
+	fmt.Fprint(h.out, "</script>\n")
 	writeFoot(h.out)
 	return h.err
 }

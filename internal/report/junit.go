@@ -105,11 +105,11 @@ func (j *junitRenderer) finish(summary Summary) error {
 		counts.Tests, counts.Failures = counts.Tests+1, 1
 		j.cases = append(j.cases, junitCase{Name: "anything tested", Class: "steptwo", Time: seconds(0), Failure: &junitNote{Message: summary.String()}})
 	}
-	j.out.WriteString(xml.Header)
+	fmt.Fprint(j.out, xml.Header)
 	encoder := xml.NewEncoder(j.out)
 	encoder.Indent("", "  ")
 	err := encoder.Encode(junitSuites{junitCounts: counts, Suite: junitSuite{counts, summary.Skipped + summary.Known, j.cases}})
-	j.out.WriteByte('\n')
+	fmt.Fprintln(j.out)
 	return err
 }
 

@@ -178,6 +178,11 @@ func TestUnreadableRequestIsStillAnExchange(t *testing.T) {
 	require.NoError(t, err)
 	out, _ := render(t, JSON, Result{File: "a.yaml", Transcript: transcript})
 	assert.Contains(t, out, `{"file":"a.yaml","index":0,"api":"anthropic","status":400,"calls":0,"findings":[{"rule":"malformed-request"`)
+
+	bare, err := stub.CheckRequest([]byte("[]"), wire.Gemini, stub.Rules{})
+	require.NoError(t, err)
+	out, _ = render(t, JSON, Result{File: "a.json", Transcript: stub.Transcript{bare}})
+	assert.Contains(t, out, `"api":"gemini"`)
 }
 
 func TestTail(t *testing.T) {

@@ -62,7 +62,7 @@ func (t *textRenderer) add(r *Result) {
 
 func (t *textRenderer) line(text string) {
 	t.begun = true
-	t.out.WriteString(strings.TrimRight(text, " ") + "\n")
+	fmt.Fprintln(t.out, strings.TrimRight(text, " "))
 }
 
 func (t *textRenderer) scenario(r *Result, status Status) {
