@@ -64,7 +64,7 @@ func TestServeExitsByItsVerdict(t *testing.T) {
 		"not played": {[]string{"--scenario", "parallel", "--tool", "look"}, []string{hello}, exitFailed, "script-mismatch", ""},
 		"faults":     {[]string{"--fault-rate", "1", "--fault-kind", "429"}, []string{hello}, exitPassed, "", "429 openai-chat"},
 		"taken port": {[]string{"--addr", taken.Addr().String()}, nil, exitUnable, "", "choose another --addr"},
-		"no such":    {[]string{"--scenario", "paralel"}, nil, exitUnable, "", "paralel"},
+		"no such":    {[]string{"--scenario", "nonesuch"}, nil, exitUnable, "", "nonesuch"},
 		"bad rate":   {[]string{"--fault-rate", "10"}, nil, exitUnable, "", "from 0 to 1"},
 	} {
 		t.Run(name, func(t *testing.T) {
