@@ -91,11 +91,15 @@ func Attend(ctx context.Context, argv, env []string) error {
 
 // await waits for a started command, and ends it if ctx ends first.
 func await(ctx context.Context, cmd *exec.Cmd, ask func()) error {
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
+	var exit error
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		exit = cmd.Wait()
+	}()
 	select {
-	case err := <-exited:
-		return err
+	case <-exited:
+		return exit
 	case <-ctx.Done():
 	}
 	ask()
