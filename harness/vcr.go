@@ -101,7 +101,7 @@ func Matches(live *http.Request, method, recordedURL, recordedBody string) bool 
 
 // decode returns nil for anything but a readable request for a model's turn.
 func decode(address *url.URL, body []byte) *wire.Request {
-	codec, route := all.Match(address)
+	codec, route := all.Match(address, body)
 	if codec == nil {
 		return nil
 	}

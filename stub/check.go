@@ -89,7 +89,7 @@ func parseURL(recorded string) *url.URL {
 
 // visit reads an interaction, and files its turn under source.
 func (c *Checker) visit(recorded *cassettes.Interaction, source any) *visit {
-	v := newVisit(recorded.Request.Method, parseURL(recorded.Request.URL), c.provider, c.policy)
+	v := newVisit(recorded.Request.Method, parseURL(recorded.Request.URL), recorded.Request.Body, c.provider, c.policy)
 	v.Index, v.Line, v.Status, v.Reply = c.count, recorded.Line, recorded.Response.Status, recorded.Response.Body
 	c.count++
 	if v.codec == nil {

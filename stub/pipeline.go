@@ -29,11 +29,11 @@ type visit struct {
 }
 
 // newVisit routes a request. Its codec is nil unless it asks for a model's turn.
-func newVisit(method string, u *url.URL, provider wire.Provider, policy rules.Policy) *visit {
+func newVisit(method string, u *url.URL, body []byte, provider wire.Provider, policy rules.Policy) *visit {
 	v := &visit{url: u}
 	v.Method, v.Path, v.Policy = method, u.Path, policy
 	if method == http.MethodPost {
-		v.codec, v.route = all.Match(u)
+		v.codec, v.route = all.Match(u, body)
 	}
 	if v.codec != nil {
 		v.API = v.codec.Traits().API
@@ -109,7 +109,7 @@ func (v *visit) entry(turn *wire.Turn) *ledger.Entry {
 func (s *Stub) answer(r *http.Request, body []byte, bodyErr error) *response {
 	s.playing.RLock()
 	defer s.playing.RUnlock()
-	v := newVisit(r.Method, r.URL, s.provider, s.policy)
+	v := newVisit(r.Method, r.URL, body, s.provider, s.policy)
 	v.client = cmp.Or(r.Header.Get("X-Stainless-Lang"), r.Header.Get("User-Agent"))
 	if v.codec != nil && s.provider == "" {
 		v.Provider = s.tapes.providerFor(v)

@@ -59,7 +59,7 @@ func Record(config RecordConfig) (*Recording, error) {
 }
 
 func holdsWholeTurn(recorded cassettes.Interaction) bool {
-	codec, _ := all.Match(parseURL(recorded.Request.URL))
+	codec, _ := all.Match(parseURL(recorded.Request.URL), recorded.Request.Body)
 	if codec == nil {
 		return false
 	}

@@ -28,6 +28,7 @@ func TestCorpusAcceptedIsNeverRefused(t *testing.T) {
 	indexed, judged, agreeing := 0, 0, 0
 	tally := map[string]int{}
 	for _, rec := range traffic(t) {
+		assert.Len(t, rec.exchanges, len(rec.rows), rec.name)
 		for _, r := range rec.rows {
 			if r.accepted() {
 				indexed++

@@ -174,7 +174,7 @@ func serviceOf(provider wire.Provider) *child.Service {
 // ownerOf returns the provider whose API a request uses, or "".
 func ownerOf(r *http.Request) wire.Provider {
 	_, _, path := cutVia(r.URL.Path)
-	codec, route := all.Match(r.URL)
+	codec, route := all.Match(r.URL, nil)
 	switch {
 	case r.URL.Query().Has("api-version") || r.Header.Get("Api-Key") != "":
 		return wire.ProviderAzure

@@ -24,15 +24,23 @@ type scenarioLine struct {
 }
 
 type exchangeLine struct {
-	File     string         `json:"file"`
-	Index    int            `json:"index"`
-	API      wire.API       `json:"api"`
-	Status   int            `json:"status"`
-	Calls    int            `json:"calls"`
-	Findings []wire.Finding `json:"findings"`
-	Line     int            `json:"line,omitempty"`
-	Provider wire.Provider  `json:"provider,omitempty"`
-	Known    bool           `json:"known,omitempty"`
+	File     string            `json:"file"`
+	Index    int               `json:"index"`
+	API      wire.API          `json:"api"`
+	Status   int               `json:"status"`
+	Calls    int               `json:"calls"`
+	Findings []recordedFinding `json:"findings"`
+	Fails    bool              `json:"fails"`
+	Line     int               `json:"line,omitempty"`
+	Provider wire.Provider     `json:"provider,omitempty"`
+	Known    bool              `json:"known,omitempty"`
+}
+
+// A recordedFinding leaves it to its line to say what fails, since that alone
+// depends on the recorded status.
+type recordedFinding struct {
+	wire.Finding
+	Fails bool `json:"fails,omitzero"`
 }
 
 // A jsonRenderer writes a line for each scenario, or each generation exchange of a file.
@@ -57,7 +65,10 @@ func (j *jsonRenderer) add(r *Result) {
 		exchange := &r.Transcript[i]
 		line := exchangeLine{
 			File: r.File, Index: exchange.Index, API: apiOf(exchange), Status: exchange.Status,
-			Findings: neverNil(exchange.Findings), Line: exchange.Line, Provider: exchange.Provider, Known: r.Known,
+			Findings: []recordedFinding{}, Fails: exchange.Failed(), Line: exchange.Line, Provider: exchange.Provider, Known: r.Known,
+		}
+		for _, finding := range exchange.Findings {
+			line.Findings = append(line.Findings, recordedFinding{Finding: finding})
 		}
 		if line.API == "" {
 			// A credential in a call to another endpoint has no line to go in.

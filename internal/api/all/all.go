@@ -2,6 +2,7 @@
 package all
 
 import (
+	"bytes"
 	"net/url"
 
 	"github.com/steptwo/steptwo/internal/api"
@@ -29,10 +30,11 @@ func For(name wire.API) api.Codec {
 	return nil
 }
 
-// Match returns the codec whose generation endpoint a URL names, or nil.
-func Match(u *url.URL) (api.Codec, api.Route) {
+// Match returns the codec whose generation endpoint a request is for, or nil.
+// The body is needed only where several APIs share an address.
+func Match(u *url.URL, body []byte) (api.Codec, api.Route) {
 	for _, codec := range codecs {
-		if route, ok := codec.Match(u); ok {
+		if route, ok := codec.Match(u); ok || route.Proof != "" && bytes.Contains(body, []byte(route.Proof)) {
 			return codec, route
 		}
 	}

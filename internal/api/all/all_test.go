@@ -20,10 +20,20 @@ func TestEveryAPIHasACodecThatMatchesItsOwnURL(t *testing.T) {
 		require.NotNil(t, codec, name)
 		u, err := url.Parse(codec.URL(&wire.Request{Model: codec.Traits().Model}))
 		require.NoError(t, err)
-		matched, _ := Match(u)
+		matched, _ := Match(u, nil)
 		assert.Equal(t, name, matched.Traits().API)
 	}
 	assert.Len(t, Codecs(), len(wire.APIs()))
+}
+
+func TestOnlyTheBodyTellsWhoseAnInvokedProfileIs(t *testing.T) {
+	u, err := url.Parse("/model/arn%3Aaws%3Abedrock%3Aprofile%2Fx/invoke")
+	require.NoError(t, err)
+	codec, route := Match(u, []byte(`{"anthropic_version":"bedrock-2023-05-31"}`))
+	require.NotNil(t, codec)
+	assert.Equal(t, "arn:aws:bedrock:profile/x", route.Model)
+	codec, _ = Match(u, []byte(`{"inputText":"to embed"}`))
+	assert.Nil(t, codec)
 }
 
 var turns = rapid.Custom(func(t *rapid.T) *wire.Turn {

@@ -19,7 +19,7 @@ func TestMatch(t *testing.T) {
 		"/v1/messages?beta=true":             {},
 		"/gateway/anthropic/messages":        {},
 		models + "claude@1:streamRawPredict": {Model: "claude@1", Stream: true, Dialect: "vertex", Provider: "vertex"},
-		"/model/arn%3Aaws%3Ax%2Fy/invoke":    {Model: "arn:aws:x/y", Dialect: "bedrock", Provider: "bedrock"},
+		"/model/arn%3Aaws%3Ax%2Fy/invoke":    nil,
 		models + "count-tokens:rawPredict":   nil,
 		"/model/amazon.titan-embed/invoke":   nil,
 		"/model/anthropic.claude/converse":   nil,
