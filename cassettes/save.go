@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -16,9 +15,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v4"
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
+
+	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 // ErrEmpty is wrapped by the error for saving a cassette with no interactions.
@@ -51,33 +51,15 @@ func (c *Cassette) scrubber(redact []Redaction) *scrubber {
 func (c *Cassette) save(path string, s *scrubber) error {
 	data, err := c.encode(s)
 	if err == nil {
-		err = replaceFile(path, data)
+		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}
 	if err != nil {
 		return fmt.Errorf("%s was not written: %w", path, err)
 	}
-	return nil
-}
-
-func replaceFile(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	return textfile.Replace(path, func(w io.Writer) error {
+		_, err := w.Write(data)
 		return err
-	}
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() { // a rename would replace a device or pipe
-		return errors.New("not a regular file")
-	}
-	isNew := errors.Is(err, fs.ErrNotExist)
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
-		return err
-	}
-	if isNew {
-		_ = os.Chmod(path, 0o644) // it was made private; some file systems have no modes
-	}
-	return nil
+	})
 }
 
 // The file is go-vcr's, with three more keys, which go-vcr ignores. The status

@@ -36,7 +36,7 @@ func (j *job) account(body []byte) ([]byte, error) {
 	for _, tool := range j.in.Tools {
 		a.settled[tool.SchemaAt] = true
 	}
-	a.settled[j.in.Output.SchemaAt] = true
+	a.settled[j.in.Output.SchemaAt], a.settled[input.Root().Get("model").At()] = true, true
 	a.learnFrom(encode(all.For(j.in.API), j.in))
 	if j.same {
 		a.learnFrom(body)
@@ -63,7 +63,7 @@ type auditor struct {
 func reworded(key string) bool {
 	switch key {
 	case "type", "role", "text", "content", "data", "status", "arguments", "output", "refusal", "reasoning", "mode", "format",
-		"summary", "tool_choice", "model", "modelId", "thinkingLevel", "thinking_level", "thoughtSignature", "thought_signature":
+		"summary", "tool_choice", "modelId", "thinkingLevel", "thinking_level", "thoughtSignature", "thought_signature":
 		return true
 	}
 	return false
@@ -157,12 +157,15 @@ func (a *auditor) carry(input jsontree.Node, body []byte) ([]byte, error) {
 		return nil, err
 	}
 	defer output.Release()
+	onTop := map[int]bool{}
+	for _, value := range input.Members() {
+		onTop[value.At()] = true
+	}
 	for _, setting := range a.in.Settings {
 		if a.settled[setting.At] = true; a.wasWritten(setting) {
 			continue
 		}
-		own := input.Get(setting.Name).At() == setting.At &&
-			(!a.whole || isUnknown(a.in, setting.Name) || setting.Name == "metadata")
+		own := onTop[setting.At] && (!a.whole || isUnknown(a.in, setting.Name) || setting.Name == "metadata")
 		if !stored || !own || output.Root().Get(setting.Name).Exists() || a.whole && !a.profile.TakesField("", setting.Name) {
 			a.note(Lost, setting.At, "the setting `%s`", rules.Excerpt(setting.Name))
 			continue

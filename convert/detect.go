@@ -167,6 +167,8 @@ func (r reading) checkComplete() error {
 		case f.Area != wire.InHistory && f.Area != wire.InTools:
 		case f.Kind == wire.WrongType && f.Name == "" && slices.Contains([]string{"messages", "input", "contents", "tools", legacyTools}, f.Within):
 			return fmt.Errorf("at %s: found a JSON %s where a message or tool should be", strings.TrimPrefix(r.Path(f.At), r.wrapper), f.Got)
+		case f.Kind == wire.UnknownRole && api.MeantRole(f.Name) == wire.RoleUser && !strings.EqualFold(f.Name, "user") && !strings.EqualFold(f.Name, "human"):
+			return fmt.Errorf("at %s: no API has the role %q", strings.TrimPrefix(r.Path(f.At), r.wrapper), rules.Excerpt(f.Name))
 		case f.Kind == wire.MissingField && f.Name == "role":
 			return fmt.Errorf("at %s: this message has no role", strings.TrimPrefix(r.Path(f.At), r.wrapper))
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -45,7 +46,7 @@ func (c *converter) document(data []byte) ([]byte, error) {
 	if err != nil || converted == input {
 		return jsontree.Bytes(converted), err
 	}
-	if bytes.IndexByte(jsontree.Bytes(input), '\n') < 0 {
+	if !strings.ContainsAny(input, "\r\n") {
 		return jsontree.Bytes(jsontree.OneLine(converted)), nil
 	}
 	var indented bytes.Buffer
@@ -79,6 +80,8 @@ func (c *converter) value(node jsontree.Node, base string) (string, error) {
 		return "", err
 	}
 	j := c.newJob(r.Request, "", s == request && c.isWhole(r.Request, node))
+	// Roles such as "human" and "ai" are no API's, so the messages must be written anew.
+	j.same = j.same && !slices.ContainsFunc(r.Flaws, func(f wire.Flaw) bool { return f.Kind == wire.UnknownRole && api.MeantRole(f.Name) != wire.RoleTool })
 	if j.base, j.wrapper = base, r.wrapper; s == toolObject && r.wrapper != "" {
 		j.renamed = "/tools"
 	}

@@ -54,6 +54,7 @@ var conversions = []struct {
 	{"Mistral's ids", convert.Options{Provider: wire.ProviderMistral}, `{"model":"mistral-small","messages":[` + chatRound + `]}`},
 	{"a stored record", to(wire.Anthropic), `{"id":7,"messages":[{"role":"user","content":"Go","name":"ann","at":1},{"role":"assistant","content":"Hi","id":"m2"}],"metadata":{"k":1.0},"note":null}`},
 	{"fields that look like the API's", to(wire.Anthropic), `{"model":"gpt-4o","messages":[{"role":"user","content":"Go","model":"m","status":"seen","id":5},` + chatRound + `]}`},
+	{"a framework's roles", to(wire.OpenAIChat), `[{"role":"human","content":"Go"},{"role":"ai","content":"Hi"}]`},
 	{"a list of records", to(wire.Gemini), `[{"id":1,"messages":[` + chatRound + `]}]`},
 	{"legacy turns keep all else", to(wire.OpenAIChat), `{"model":"gpt-4","messages":[{"role":"user","content":[{"type":"image_url","image_url":{"url":"https://example.com/a.png","detail":"low"}}]},{"role":"assistant","content":null,"function_call":{"name":"f","arguments":"{}"},"at":2},{"role":"function","name":"f","content":"1"},{"role":"assistant","function_call":{"name":"f","arguments":"{}"}},{"role":"function","name":"f","content":"2"}],"functions":[{"name":"f"}],"user":"u"}`},
 	{"Claude's signatures hold on Bedrock", to(wire.Bedrock), thought},
@@ -101,6 +102,7 @@ func TestWhatCannotBeConverted(t *testing.T) {
 		`{"role":"user","content":"Hi"}`:                                                                              "one message",
 		`[{"role":"user","content":"a"},7]`:                                                                           "at /1: found a JSON number",
 		`[{"role":"user","content":"a"},{}]`:                                                                          "at /1: this message has no role",
+		`[{"role":"observation","content":"a"}]`:                                                                      `at /0/role: no API has the role "observation"`,
 		`{"name":"package","version":"1"}`:                                                                            "found no tool definitions",
 		`[{"messages":[]}]`:                                                                                           "at /0: found no tool definitions",
 	} {

@@ -119,6 +119,8 @@ func open(r io.Reader, name string) (input, error) {
 		return input{recording: recording}, cassetteErr
 	case isJSON && err != nil:
 		return input{}, fmt.Errorf("%s: %w", name, err)
+	case err != nil:
+		return input{}, fmt.Errorf("%s: %w: %w", name, ErrUnknownInput, err)
 	}
 	return input{}, fmt.Errorf("%s: %w", name, ErrUnknownInput)
 }

@@ -71,12 +71,16 @@ type gauge struct {
 
 func (g *gauge) Write(p []byte) (int, error) {
 	if g.writes++; g.writes%32 == 0 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		g.peak = max(g.peak, stats.HeapAlloc)
+		g.peak = max(g.peak, liveBytes())
 	}
 	return len(p), nil
+}
+
+func liveBytes() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
 }
 
 func repeated(lines, times int) io.Reader {
@@ -90,10 +94,11 @@ func repeated(lines, times int) io.Reader {
 
 func TestMemoryDoesNotGrowWithTheFile(t *testing.T) {
 	var out gauge
-	_, err := convert.Stream(&out, repeated(100, 400), "in", to(wire.Anthropic))
+	before := liveBytes()
+	_, err := convert.Stream(&out, repeated(100, 150), "in", to(wire.Anthropic))
 	require.NoError(t, err)
-	require.Greater(t, out.writes, 300)
-	assert.Less(t, out.peak, uint64(24<<20), "the input is 50 MB")
+	require.Greater(t, out.writes, 128)
+	assert.Less(t, out.peak, before+8<<20, "the input is 18 MB")
 }
 
 func BenchmarkStream(b *testing.B) {

@@ -53,7 +53,7 @@ func (j *job) adaptTools() {
 
 // adaptTool rewrites a tool for the target, and reports whether it stays.
 func (j *job) adaptTool(tool *wire.Tool) bool {
-	foreignDialect := inGeminiDialect(tool) && !(j.same && tool.Subset)
+	foreignDialect := inGeminiDialect(tool) && (!j.same || !tool.Subset)
 	if tool.Legacy = false; foreignDialect {
 		tool.Schema, tool.Subset = string(schema.FromGemini(jsontree.Bytes(tool.Schema))), false
 	}

@@ -19,7 +19,7 @@ func Replace(path string, write func(io.Writer) error) error {
 	}
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() { // a rename would replace a device or pipe
-		return fmt.Errorf("%s is not a regular file", path)
+		return fmt.Errorf("%s was not written: not a regular file", path)
 	}
 	isNew := errors.Is(err, fs.ErrNotExist)
 	r, w := io.Pipe()

@@ -1,4 +1,4 @@
-// Package textfile turns a saved text file into UTF-8.
+// Package textfile reads saved text files as UTF-8, and replaces them safely.
 package textfile
 
 import (
