@@ -49,6 +49,17 @@ func (e *Exchange) Answers() (calls, results []*wire.Part) {
 	return answersTo(e.Prior.Parts, e.results)
 }
 
+// Echoes returns the request's own copy of each of Prior's calls, or nil where
+// it has none, as when the provider keeps the history.
+func (e *Exchange) Echoes() []*wire.Part {
+	if e.Prior == nil {
+		return nil
+	}
+	calls := slices.DeleteFunc(slices.Clone(e.echo), func(part *wire.Part) bool { return part.Kind != wire.KindCall })
+	_, echoes := answersTo(e.Prior.Parts, calls)
+	return echoes
+}
+
 // Skipped says, for each scenario that did not apply to the loop, why not. The
 // verdict is [Skip] only if nothing else was played.
 func (s *Stub) Skipped() (reasons []string) {

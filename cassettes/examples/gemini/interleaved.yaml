@@ -1,0 +1,56 @@
+---
+version: 2
+synthetic: true
+interactions:
+- id: 0
+  request:
+    method: POST
+    url: https://generativelanguage.googleapis.com/v1beta/models/gemini-3.5-flash:streamGenerateContent?alt=sse
+    host: generativelanguage.googleapis.com
+    proto: HTTP/1.1
+    proto_major: 1
+    proto_minor: 1
+    content_length: 285
+    headers:
+      Content-Type:
+      - application/json
+    body: '{"contents":[{"role":"user","parts":[{"text":"Weather in Paris and Tokyo?"}]}],"tools":[{"functionDeclarations":[{"name":"get_weather","description":"Gives the weather in a city.","parametersJsonSchema":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]}]}'
+  response:
+    proto: HTTP/1.1
+    proto_major: 1
+    proto_minor: 1
+    content_length: 1943
+    headers:
+      Content-Type:
+      - text/event-stream
+    body: "data: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\"Let me\"}],\"role\":\"model\"},\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":72,\"candidatesTokenCount\":15,\"totalTokenCount\":87,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":72}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"YXCz9ondSjBMeBU30iR1jLHb\"}\r\n\r\ndata: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\" check\"}],\"role\":\"model\"},\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":72,\"candidatesTokenCount\":15,\"totalTokenCount\":87,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":72}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"YXCz9ondSjBMeBU30iR1jLHb\"}\r\n\r\ndata: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\" both.\"}],\"role\":\"model\"},\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":72,\"candidatesTokenCount\":15,\"totalTokenCount\":87,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":72}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"YXCz9ondSjBMeBU30iR1jLHb\"}\r\n\r\ndata: {\"candidates\":[{\"content\":{\"parts\":[{\"functionCall\":{\"name\":\"get_weather\",\"args\":{\"city\":\"Paris\"}},\"thoughtSignature\":\"Eu+/dm0sVwfXmAL3OgRnaosT+wDoeLbo7gA+kJ695F542uI3mbn+b6jR2A==\"}],\"role\":\"model\"},\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":72,\"candidatesTokenCount\":15,\"totalTokenCount\":87,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":72}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"YXCz9ondSjBMeBU30iR1jLHb\"}\r\n\r\ndata: {\"candidates\":[{\"content\":{\"parts\":[{\"functionCall\":{\"name\":\"get_weather\",\"args\":{\"city\":\"Tokyo\"}}}],\"role\":\"model\"},\"finishReason\":\"STOP\",\"finishMessage\":\"Model generated function call(s).\",\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":72,\"candidatesTokenCount\":15,\"totalTokenCount\":87,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":72}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"YXCz9ondSjBMeBU30iR1jLHb\"}\r\n\r\n"
+    chunks: 1943+0s
+    duration: 0s
+    status: 200 OK
+    code: 200
+- id: 1
+  request:
+    method: POST
+    url: https://generativelanguage.googleapis.com/v1beta/models/gemini-3.5-flash:streamGenerateContent?alt=sse
+    host: generativelanguage.googleapis.com
+    proto: HTTP/1.1
+    proto_major: 1
+    proto_minor: 1
+    content_length: 744
+    headers:
+      Content-Type:
+      - application/json
+    body: '{"contents":[{"role":"user","parts":[{"text":"Weather in Paris and Tokyo?"}]},{"role":"model","parts":[{"text":"Let me check both."},{"functionCall":{"name":"get_weather","args":{"city":"Paris"}},"thoughtSignature":"Eu+/dm0sVwfXmAL3OgRnaosT+wDoeLbo7gA+kJ695F542uI3mbn+b6jR2A=="},{"functionCall":{"name":"get_weather","args":{"city":"Tokyo"}}}]},{"role":"user","parts":[{"functionResponse":{"name":"get_weather","response":{"output":"Mild in Paris."}}},{"functionResponse":{"name":"get_weather","response":{"output":"Mild in Tokyo."}}}]}],"tools":[{"functionDeclarations":[{"name":"get_weather","description":"Gives the weather in a city.","parametersJsonSchema":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]}]}'
+  response:
+    proto: HTTP/1.1
+    proto_major: 1
+    proto_minor: 1
+    content_length: 1375
+    headers:
+      Content-Type:
+      - text/event-stream
+    body: "data: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\"Mild\"}],\"role\":\"model\"},\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":187,\"candidatesTokenCount\":4,\"totalTokenCount\":191,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":187}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"cN5bwmHP1g3o8GJQ7PW7OnDm\"}\r\n\r\ndata: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\" in \"}],\"role\":\"model\"},\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":187,\"candidatesTokenCount\":4,\"totalTokenCount\":191,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":187}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"cN5bwmHP1g3o8GJQ7PW7OnDm\"}\r\n\r\ndata: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\"both\"}],\"role\":\"model\"},\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":187,\"candidatesTokenCount\":4,\"totalTokenCount\":191,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":187}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"cN5bwmHP1g3o8GJQ7PW7OnDm\"}\r\n\r\ndata: {\"candidates\":[{\"content\":{\"parts\":[{\"text\":\".\"}],\"role\":\"model\"},\"finishReason\":\"STOP\",\"index\":0}],\"usageMetadata\":{\"promptTokenCount\":187,\"candidatesTokenCount\":4,\"totalTokenCount\":191,\"promptTokensDetails\":[{\"modality\":\"TEXT\",\"tokenCount\":187}],\"serviceTier\":\"standard\"},\"modelVersion\":\"gemini-3.5-flash\",\"responseId\":\"cN5bwmHP1g3o8GJQ7PW7OnDm\"}\r\n\r\n"
+    chunks: 1375+0s
+    duration: 0s
+    status: 200 OK
+    code: 200
