@@ -36,7 +36,7 @@ const (
 	maxSize = 1 << 30
 	// MaxValues bounds the index, and what decoders build from it, on a body
 	// made of millions of tiny values.
-	MaxValues = 4_000_000
+	MaxValues = 1_000_000
 )
 
 var (

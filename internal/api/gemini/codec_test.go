@@ -23,7 +23,7 @@ func TestMatch(t *testing.T) {
 	for address, want := range map[string]api.Route{
 		"/v1/models/m:generateContent":                            {Model: "m"},
 		"/gw/v1alpha/models/m:streamGenerateContent?alt=sse":      {Model: "m", Stream: true},
-		"/v1beta/tunedModels/m:streamGenerateContent?%24alt=json": {Model: "m", Stream: true, Dialect: "json-array"},
+		"/v1beta/tunedModels/m:streamGenerateContent?%24alt=json": {Model: "m", Stream: true, Dialect: "json-array", Envelope: api.GoogleEnvelope},
 		"/v1/publishers/google/models/m:generateContent":          {Model: "m", Provider: wire.ProviderVertex},
 		"/v1/projects/p/locations/l/endpoints/7:generateContent":  {Model: "7", Provider: wire.ProviderVertex},
 		"/v1beta/models/m:countTokens":                            {},
