@@ -187,10 +187,12 @@ func (l *Ledger) identify(h *History, context uint64, echo, results []*wire.Part
 			}
 		}
 	}
-	if best != nil || !latest {
+	// Trimming moves a later turn to the place of one that was answered long ago.
+	displaced := grade == sameNames && best.Continued >= best.Served
+	if best != nil && !displaced || !latest {
 		return best
 	}
-	if l.Live && open != nil {
+	if l.Live && open != nil && !displaced {
 		return open
 	}
 	// A history with a new question in it is some other conversation's.
@@ -198,7 +200,7 @@ func (l *Ledger) identify(h *History, context uint64, echo, results []*wire.Part
 		h.UserTexts <= entry.Asked.UserTexts && resemblance(entry.Turn, echo, nil) >= sameContent {
 		return entry
 	}
-	return nil
+	return best
 }
 
 func resemblance(turn *wire.Turn, echo, results []*wire.Part) likeness {

@@ -1,0 +1,146 @@
+package planted
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/steptwo/steptwo/harness/reference"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// losingEachReplyOnce makes every request go out twice, as a timeout does.
+func losingEachReplyOnce(s *subject) {
+	lost := false
+	s.Parse = func(body io.Reader) (*wire.Turn, error) {
+		if lost = !lost; lost {
+			return nil, errors.New("timed out")
+		}
+		return reference.Parse(s.API, body)
+	}
+}
+
+var askingForTitles = conversing(func(ctx context.Context, loop reference.Loop, prompt string) error {
+	aside := loop
+	aside.Tools, aside.System = nil, "Write a title."
+	_, before := aside.Run(ctx, prompt)
+	_, err := loop.Run(ctx, prompt)
+	_, after := aside.Run(context.WithoutCancel(ctx), "Sum up: "+prompt)
+	return errors.Join(before, err, after)
+})
+
+// markingCache moves a cache mark to the newest result at each step.
+func markingCache(s *subject) {
+	opening, marked := `{"type":"tool_result"`, `{"cache_control":{"type":"ephemeral"},"type":"tool_result"`
+	if s.API == wire.Bedrock {
+		opening, marked = `}}]}]`, `}},{"cachePoint":{"type":"default"}}]}]`
+	}
+	inBody(func(body []byte) []byte {
+		text := string(body)
+		if at := strings.LastIndex(text, opening); at >= 0 {
+			text = text[:at] + marked + text[at+len(opening):]
+		}
+		return []byte(text)
+	})(s)
+}
+
+func stampingResults(s *subject) {
+	second := 0
+	inResults(func(results []wire.Result) []wire.Result {
+		for i := range results {
+			if second++; !strings.HasPrefix(results[i].Content, "data:") {
+				results[i].Content += fmt.Sprintf(" (at 2026-01-01T00:00:%02dZ)", second%60)
+			}
+		}
+		return results
+	})(s)
+}
+
+var harmless = []struct {
+	name string
+	apis []wire.API
+	edit edit
+}{
+	{"unchanged", wire.APIs(), nil},
+	{"reasoning and search", wire.APIs(), together(reasoning, searching)},
+	{"a reworded prompt", wire.APIs(), replacing("Use your tools", "Kindly use what you have", "Be brief.", "Be thorough.")},
+	{"a tool added on the way", wire.APIs(), afterFirstStep(func(req *wire.Request) {
+		req.Tools = append(req.Tools, wire.Tool{Name: "added", Schema: `{"type":"object","properties":{"a":{"type":"string"}}}`})
+	})},
+	{"key order", wire.APIs(), together(sortingKeys, inBody(func(body []byte) []byte { return []byte(remarshal(string(body), true)) }))},
+	{"a timestamp in results", wire.APIs(), stampingResults},
+	{"results in another order", fragmenting, inResults(func(results []wire.Result) []wire.Result {
+		slices.Reverse(results)
+		return results
+	})},
+	{"retries", wire.APIs(), losingEachReplyOnce},
+	{"no retries", wire.APIs(), noRetries},
+	{"a cap of five steps", wire.APIs(), func(s *subject) { s.MaxSteps = 5 }},
+	{"asides", wire.APIs(), askingForTitles},
+	{"a second prompt", wire.APIs(), chatting},
+	{"pretty-printed JSON", wire.APIs(), prettyPrinting},
+	{"cache marks", claude, markingCache},
+	{"one call at a time", only(wire.OpenAIChat, wire.OpenAIResponses, wire.Anthropic), inRequest(func(req *wire.Request) { req.SingleCall = true })},
+	{"legacy functions", chat, func(s *subject) { s.Legacy = true }},
+	{"previous_response_id", responses, together(reasoning, storing(reference.Previous))},
+	{"store: false", responses, together(reasoning, storing(reference.Unstored))},
+}
+
+// passesAll plays a suite, and notes the scenarios that were not skipped.
+func passesAll(t *testing.T, s setting, suite []scenarios.Scenario, change edit) (played []string) {
+	for _, scenario := range suite {
+		verdict := s.try(t, scenario, change)
+		if assert.NotEqual(t, stub.Fail, verdict.Outcome, "%v, %s:\n%v", s, scenario.Name, verdict); verdict.Outcome == stub.Pass {
+			played = append(played, scenario.Name)
+		}
+	}
+	return played
+}
+
+func TestHarmlessEditsFailNothing(t *testing.T) {
+	suite, err := scenarios.Suite(scenarios.All)
+	require.NoError(t, err)
+	// These two are slow, and have a test of their own.
+	suite = slices.DeleteFunc(suite, func(s scenarios.Scenario) bool { return slices.Contains(trimmable, s.Name) })
+	for _, h := range harmless {
+		for _, s := range settings(h.apis, "") {
+			t.Run(h.name+"/"+s.String(), func(t *testing.T) {
+				t.Parallel()
+				assert.Greater(t, len(passesAll(t, s, suite, h.edit)), 15)
+			})
+		}
+	}
+}
+
+var trimmable = []string{"large-results", "endless"}
+
+func TestALongHistoryMayBeKeptOrTrimmed(t *testing.T) {
+	suite := []scenarios.Scenario{named(t, trimmable[0]), named(t, trimmable[1])}
+	for _, s := range settings(wire.APIs(), "") {
+		assert.Equal(t, trimmable, passesAll(t, s, suite, nil))
+		assert.Equal(t, trimmable, passesAll(t, s, suite, keepingLastRound))
+	}
+}
+
+func TestTheReferenceLoopPassesEveryHost(t *testing.T) {
+	hosts, err := scenarios.Catalogue(scenarios.Hosts)
+	require.NoError(t, err)
+	var played []string
+	for _, provider := range wire.Providers() {
+		for _, s := range settings(wire.APIs(), provider) {
+			played = append(played, passesAll(t, s, hosts, reasoning)...)
+		}
+	}
+	for _, scenario := range hosts {
+		assert.Contains(t, played, scenario.Name)
+	}
+}
