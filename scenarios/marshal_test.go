@@ -19,7 +19,7 @@ import (
 func requireRoundTrip(t require.TestingT, s scenarios.Scenario) {
 	data, err := scenarios.Marshal(s)
 	require.NoError(t, err)
-	back, err := scenarios.Parse(s.Name+".yaml", data)
+	back, err := scenarios.Parse("s.yaml", data)
 	require.NoError(t, err, "%s", data)
 	require.Empty(t, cmp.Diff(s, back, cmpopts.EquateEmpty()), "%s", data)
 }
@@ -100,6 +100,7 @@ func drawCall(t *rapid.T) scenarios.Call {
 		Probe:  pick(t, "", scenarios.ProbeFails),
 		Expect: scenarios.Expect{Contains: drawText(t), Outcome: pick(t, "", scenarios.Success, scenarios.Failure)},
 	}
+	call.NoID = call.NoID && call.ID == ""
 	switch {
 	case drawFlag(t):
 		call.Generate = pick(t, "", scenarios.GenerateJSONNull, scenarios.GenerateBigInteger)

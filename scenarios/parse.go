@@ -3,15 +3,19 @@ package scenarios
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -56,6 +60,9 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if jsontree.Valid(string(data)) {
+		data = jsonEscape.ReplaceAllFunc(data, asYAMLEscape)
+	}
 	var found *yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
@@ -74,6 +81,18 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 			found = document.Content[0]
 		}
 	}
+}
+
+// jsonEscape matches a surrogate pair, the one escape of JSON's that YAML lacks,
+// and a backslash, so that what follows one is not taken for an escape.
+var jsonEscape = regexp.MustCompile(`\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..`)
+
+func asYAMLEscape(escape []byte) []byte {
+	var text string
+	if json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) != nil {
+		return escape
+	}
+	return bytes.Trim(strconv.AppendQuoteToASCII(nil, text), `"`)
 }
 
 func (r *reader) scenario(node *yaml.Node) (s Scenario) {

@@ -83,7 +83,7 @@ type Turn struct {
 	Calls     []Call
 	Parts     []Part
 	// Finish replaces the reason that follows from the turn's content. With
-	// wire.FinishLength the last call's arguments stop halfway.
+	// wire.FinishLength the last call's arguments stop short.
 	Finish wire.Finish
 
 	// Error is sent in place of a reply, or after half a stream if Break is

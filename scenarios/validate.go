@@ -92,8 +92,8 @@ func (t *Turn) validate() error {
 	switch {
 	case err != nil:
 		return err
-	case t.Chunk < 0 || t.Delay < 0:
-		return errors.New("chunk and delay cannot be negative")
+	case t.Chunk < 0 || t.Delay < 0 || t.Error != nil && t.Error.RetryAfter < 0:
+		return errors.New("chunk, delay and retry_after cannot be negative")
 	case t.Error != nil && t.Break == "" && len(content) > 0:
 		return errors.New("an error replaces the reply; to send it after some content, add break: error")
 	case t.Error != nil && t.Break != "" && t.Break != BreakError:
@@ -125,6 +125,9 @@ func (c *Call) validate() error {
 	}
 	if c.Arguments != "" && c.Generate != "" {
 		return errors.New("give arguments or generate, not both")
+	}
+	if c.ID != "" && c.NoID {
+		return errors.New("give id or no_id, not both")
 	}
 	if c.Arguments != "" && !c.Invalid {
 		if err := validArguments(c.Arguments); err != nil {
