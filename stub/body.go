@@ -51,6 +51,10 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 		v.Error, v.Conversation = nil, 1
 		judged = append(judged, v.Exchange)
 	}
+	// A provider that was named says which of its APIs is meant.
+	if own := slices.IndexFunc(candidates, func(in wire.API) bool { return all.For(in).Traits().Owner == provider }); own >= 0 {
+		return judged[own], nil
+	}
 	if len(judged) > 1 && slices.ContainsFunc(judged, func(e Exchange) bool { return len(e.Findings) > 0 }) {
 		return Exchange{}, fmt.Errorf("the body could be for %s, and they judge it differently: say which with --api", strings.ReplaceAll(join(candidates), ", ", " or "))
 	}

@@ -166,7 +166,10 @@ func TestCheckDoesNotDependOnTheRecordedStatus(t *testing.T) {
 }
 
 func TestCheckRequest(t *testing.T) {
-	exchange, err := stub.CheckRequest([]byte(`{"model":"claude-haiku-4-5","max_tokens":9,"messages":[{"role":"user","content":"Hi"},{"role":"tool","tool_call_id":"a","content":"x"}]}`), "", stub.Rules{})
+	halfPorted := []byte(`{"model":"claude-haiku-4-5","max_tokens":9,"messages":[{"role":"user","content":"Hi"},{"role":"tool","tool_call_id":"a","content":"x"}]}`)
+	_, err := stub.CheckRequest(halfPorted, "", stub.Rules{})
+	assert.ErrorContains(t, err, "openai-chat or anthropic", "Claude is also served through Chat")
+	exchange, err := stub.CheckRequest(halfPorted, "", stub.Rules{Provider: wire.ProviderAnthropic})
 	require.NoError(t, err)
 	assert.Equal(t, wire.Anthropic, exchange.Request.API)
 	assert.Equal(t, "wrong-shape", exchange.Findings[0].Rule)

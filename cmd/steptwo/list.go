@@ -133,6 +133,9 @@ func listScenarios(cmd *cobra.Command, format listFormat, only string) error {
 	return table.Flush()
 }
 
+// version is set by the linker in release archives.
+var version string
+
 func newVersionCommand() *cobra.Command {
 	var format listFormat
 	cmd := &cobra.Command{
@@ -141,8 +144,7 @@ func newVersionCommand() *cobra.Command {
 		Example: "  steptwo version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			version := "(devel)"
-			if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+			if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 				version = info.Main.Version
 			}
 			if format.json {

@@ -17,18 +17,25 @@ func Detect(body []byte) (best []wire.API, err error) {
 		return nil, err
 	}
 	defer doc.Release()
-	fewest := 0
+	var readings []*wire.Request
 	for _, codec := range codecs {
-		if !hasHistory(doc.Root(), codec.Traits()) {
-			continue
+		if hasHistory(doc.Root(), codec.Traits()) {
+			req, err := api.DecodeRequest(codec, api.Route{}, body)
+			if err != nil {
+				return nil, err
+			}
+			readings = append(readings, req)
 		}
-		req, err := api.DecodeRequest(codec, api.Route{}, body)
-		if err != nil {
-			return nil, err
-		}
-		if misfits := misfits(req, codec.Traits()); best == nil || misfits < fewest {
-			best, fewest = []wire.API{req.API}, misfits
-		} else if misfits == fewest {
+	}
+	if len(readings) == 0 {
+		return nil, nil
+	}
+	fewest := len(slices.MinFunc(readings, func(a, b *wire.Request) int { return len(a.Flaws) - len(b.Flaws) }).Flaws)
+	owned := slices.IndexFunc(readings, ownersModel)
+	for i, req := range readings {
+		// A model's owner settles it, unless the body is flawless as another API:
+		// that is either a port not yet begun, or a request to a compatible host.
+		if i == owned || len(req.Flaws) == fewest && (owned < 0 || fewest == 0 && len(readings[owned].Flaws) > 0) {
 			best = append(best, req.API)
 		}
 	}
@@ -41,13 +48,6 @@ func hasHistory(body jsontree.Node, traits *api.Traits) bool {
 	})
 }
 
-// misfits weighs what is wrong with a body as a request of one API. A model of
-// the API's owner outweighs the few flaws of a half-finished port.
-func misfits(req *wire.Request, traits *api.Traits) int {
-	const ownModel = 8
-	weight := len(req.Flaws)
-	if slices.ContainsFunc(traits.ModelMarks, func(mark string) bool { return strings.HasPrefix(strings.ToLower(req.Model), mark) }) {
-		weight -= ownModel
-	}
-	return weight
+func ownersModel(req *wire.Request) bool {
+	return slices.ContainsFunc(For(req.API).Traits().ModelMarks, func(mark string) bool { return strings.HasPrefix(strings.ToLower(req.Model), mark) })
 }

@@ -1,0 +1,80 @@
+# `make demo` and `make test` need only Go. The other targets say what they need.
+
+MODULES := . examples examples/frameworks
+DIST    ?= dist
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LINT    ?= golangci-lint
+
+.PHONY: build demo test test-race test-node test-browser test-frameworks corpus fuzz bench lint generate cassettes dist clean
+
+build:
+	go build -o bin/ ./cmd/steptwo
+
+demo: build
+	go build -C examples -o ../bin/ ./weather
+	@printf '\n# A correct agent on openai-go:\n'
+	bin/steptwo run --tool get_weather -- bin/weather
+	@printf '\n# The same agent, answering only the first of two calls:\n'
+	bin/steptwo run --scenario parallel --tool get_weather -- bin/weather -bug; test $$? = 1
+
+test:
+	go test ./...
+	go test -C examples ./...
+
+# Needs a C compiler.
+test-race:
+	go test -race ./cassettes ./stub/... ./harness/... ./internal/schema ./internal/server ./internal/proxy ./cmd/...
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund --ignore-scripts && touch node_modules
+
+# Needs Node 20 or later.
+test-node: examples/node/node_modules
+	STEPTWO_NODE=1 go test -count=1 -run Node ./internal/server
+	STEPTWO_NODE=1 go test -C examples -count=1 -run Node .
+
+# Needs chromium on PATH.
+test-browser:
+	STEPTWO_BROWSER=1 go test -count=1 -run Page ./internal/report
+
+# Reproduces the table in docs/sdks.md. Needs Node.
+test-frameworks: examples/frameworks/node/node_modules
+	STEPTWO_FRAMEWORKS=1 go test -C examples -count=1 -timeout 30m -run Frameworks .
+
+# Needs CORPUS, an archive of real traffic: see CONTRIBUTING.md.
+corpus:
+	@test -f "$(CORPUS)" || { echo 'usage: make corpus CORPUS=path/to/corpus.tar.xz' >&2; exit 2; }
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && tar -xJf "$(CORPUS)" -C "$$dir" && export STEPTWO_CORPUS="$$dir" && \
+	go test -count=1 -v ./internal/corpus && \
+	go test -count=1 -run '^TestCorpus' $$(go list ./... | grep -v /internal/corpus) && \
+	go test -C examples -count=1 -run '^TestCorpus' ./...
+
+FUZZTIME ?= 2m
+fuzz:
+	set -e; for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x $$package; \
+		done; \
+	done
+
+# Needs Linux and Node.
+bench: build internal/bench/node_modules
+	go run ./internal/bench
+
+# Needs golangci-lint 2.
+lint:
+	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted" >&2; exit 1; }
+	set -e; for module in $(MODULES); do (cd $$module && go build ./... && go vet ./... && $(LINT) run ./...); done
+
+# Rewrites golden files, generated pages and the example cassettes.
+generate:
+	go test $$(grep -rlE --include='*_test.go' '"update"|internal/golden' . | grep -v '^./examples' | xargs -n1 dirname | sort -u) -update
+
+cassettes:
+	go test ./cassettes/examples -update
+
+dist:
+	go run ./internal/dist -out "$(DIST)" -version "$(VERSION)"
+
+clean:
+	rm -rf bin dist
