@@ -73,7 +73,7 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return found, nil
 		case err != nil:
-			return nil, err
+			return nil, withLine(err, data)
 		case len(document.Content) == 0 || isNull(document.Content[0]):
 		case found != nil:
 			return nil, fmt.Errorf("line %d: a second document begins; put each scenario in a file of its own", document.Line)
@@ -81,6 +81,25 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 			found = document.Content[0]
 		}
 	}
+}
+
+// withLine adds to a syntax error the line that it names, quoted, so that a
+// tab or a no-break space can be seen.
+func withLine(err error, data []byte) error {
+	var number int
+	if _, scanErr := fmt.Sscanf(err.Error(), "yaml: line %d:", &number); scanErr != nil {
+		return err
+	}
+	for line := range bytes.Lines(data) {
+		if number--; number == 0 {
+			hint := ""
+			if bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")) && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+				hint = "; indent with spaces, not tabs"
+			}
+			return fmt.Errorf("%w, at %.80q%s", err, bytes.TrimRight(line, "\r\n"), hint)
+		}
+	}
+	return err
 }
 
 // jsonEscape matches a surrogate pair, the one escape of JSON's that YAML lacks,

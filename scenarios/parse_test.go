@@ -110,9 +110,9 @@ func TestJSONWithSurrogatePairs(t *testing.T) {
 }
 
 func TestAnErrorMayBeAStatus(t *testing.T) {
-	s, err := scenarios.Parse("s.yaml", []byte("turns: [{error: 429}]"))
+	s, err := scenarios.Parse("s.yaml", []byte("turns: [{error: 429}, {error: 429.0}]"))
 	require.NoError(t, err)
-	assert.Equal(t, &wire.Error{Status: 429}, s.Turns[0].Error)
+	assert.Equal(t, []scenarios.Turn{{Error: &wire.Error{Status: 429}}, {Error: &wire.Error{Status: 429}}}, s.Turns)
 }
 
 func TestAliasBombsAreRefused(t *testing.T) {

@@ -194,7 +194,7 @@ func (r *reader) flag(into *bool) setter {
 func (r *reader) number(into *int) setter {
 	return func(n *yaml.Node) {
 		var err error
-		if *into, err = strconv.Atoi(n.Value); err != nil {
+		if *into, err = strconv.Atoi(strings.TrimSuffix(n.Value, ".0")); err != nil {
 			r.fail(n, "a whole number is wanted here, not %q", n.Value)
 		}
 	}

@@ -122,6 +122,7 @@ func (s *Stub) judge(returned *error) Verdict {
 		verdict.Outcome = Skip
 	} else {
 		j.judgeEnding()
+		j.dropExplainedRepeats()
 	}
 	return j.conclude(verdict)
 }
@@ -205,6 +206,16 @@ func (j *judgement) judgeEnding() {
 	}
 	if j.loopError() != "" && !j.excused && !anyFails(j.list) {
 		j.report(rules.LoopFailed.Finding(0, "every request was sound%s", j.loopError()))
+	}
+}
+
+// dropExplainedRepeats spares a lone conversation a second finding: where the
+// provider takes a broken history, the loop gets nowhere because of that.
+func (j *judgement) dropExplainedRepeats() {
+	isRepeat := func(f wire.Finding) bool { return f.Rule == rules.RepeatedRequest.ID }
+	repeat := slices.IndexFunc(j.list, isRepeat)
+	if repeat > 0 && anyFails(j.list[:repeat]) && !slices.ContainsFunc(j.ledger.Entries(), func(e *ledger.Entry) bool { return e.Conversation > 1 }) {
+		j.list = slices.DeleteFunc(j.list, isRepeat)
 	}
 }
 

@@ -96,6 +96,17 @@ func TestEachBugGetsOneFindingOfTheRightRule(t *testing.T) {
 	t.Logf("%d bugs in %d settings", len(bugs), runs)
 }
 
+// A scenario that is not the bug's own shows it in more ways, which must still be one rule.
+func TestNoCascadeInOtherScenarios(t *testing.T) {
+	for does, scenario := range map[string]string{"never adds the turn": "chained", "keeps one buffer for all calls": "unknown-tool"} {
+		b := bugs[slices.IndexFunc(bugs, func(b bug) bool { return b.does == does })]
+		for _, s := range b.settings() {
+			verdict := s.try(t, named(t, scenario), b.plant)
+			assert.Equal(t, []string{b.rule}, slices.Compact(rulesOf(verdict, true)), "%s, %v:\n%v", does, s, verdict)
+		}
+	}
+}
+
 // A parser that failed by accident would prove nothing about its planted bug.
 func TestWrongParsersAreRightOnOrdinaryStreams(t *testing.T) {
 	for _, s := range (bug{apis: fragmenting, streamed: true}).settings() {

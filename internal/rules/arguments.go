@@ -56,8 +56,11 @@ func checkArguments(p *pass) {
 			continue
 		}
 		kind, changed := p.argumentChange(e, call)
-		// Calls that were glued together and then found malformed are call-dropped's to report.
-		if !changed || kind == emptied && p.dropsCalls() {
+		// Calls that were glued into one are call-dropped's to report.
+		taken := func(other echoedCall) bool {
+			return other.back == nil && ledger.SameArguments(other.said.Text.String(), call.back.Text.String())
+		}
+		if !changed || p.dropsCalls() && (kind == emptied || slices.ContainsFunc(e.calls[:min(len(e.calls), maxSameID)], taken)) {
 			continue
 		}
 		if kind == emptied && !p.req.Stream {
