@@ -144,3 +144,32 @@ func TestTheReferenceLoopPassesEveryHost(t *testing.T) {
 		assert.Contains(t, played, scenario.Name)
 	}
 }
+
+func TestTheSimplestLoopPasses(t *testing.T) {
+	suite, err := scenarios.Suite(scenarios.All)
+	require.NoError(t, err)
+	for i := range suite {
+		suite[i] = suite[i].For("get_weather")
+	}
+	for _, s := range settings(wire.APIs(), "") {
+		played := passesAll(t, s, suite, func(s *subject) {
+			s.MaxSteps, s.MaxAttempts, s.System = 5, 1, ""
+			s.Tools = []reference.Tool{{
+				Name: "get_weather", Schema: []byte(`{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}`),
+				Run: func(context.Context, string) (string, error) { return "Mild.", nil },
+			}}
+		})
+		assert.Greater(t, len(played), 15)
+	}
+}
+
+func TestCacheMarksAreReallySent(t *testing.T) {
+	for _, s := range settings(claude, "") {
+		var last []byte
+		s.try(t, named(t, "chained"), markingCache, inBody(func(body []byte) []byte {
+			last = body
+			return body
+		}))
+		assert.Equal(t, 1, strings.Count(string(last), `"cache`), "%s", last)
+	}
+}
