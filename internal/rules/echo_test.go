@@ -87,7 +87,7 @@ func TestEchoOfItems(t *testing.T) {
 
 func TestPairing(t *testing.T) {
 	const (
-		call   = `{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"}`
+		call   = responsesCall
 		output = `{"type":"function_call_output","call_id":"c1","output":"ok"}`
 	)
 	interleaved := responsesWith("", user, call, finalAnswer, with(call, "c1", "c2"), output, with(output, "c1", "c2"))
@@ -97,6 +97,11 @@ func TestPairing(t *testing.T) {
 		{"a user between on Responses", atResponses, responsesWith("", user, call, user, output), ""},
 		{"text among calls on Responses", atResponses, interleaved, ""},
 		{"text among calls on DeepSeek", "https://api.deepseek.com/responses", interleaved, "misplaced-result refused"},
+		{"a result from the assistant", atAnthropic, claudeWith("", user, claudeCall, with(claudeResult, "user", "assistant"), user), "misplaced-result refused"},
+		{"no call on Converse", atClaude, request(converseTools, "messages", converseUser, with(converseUser, "user", "assistant"), converseReply), "orphan-result refused"},
+		{"text before a result on Converse", atClaude, request(converseTools, "messages", converseUser, converseCall, with(converseReply, `[{"toolResult"`, `[{"text":"Here:"},{"toolResult"`)), "misplaced-result advice"},
+		{"no call on DeepSeek", atDeepSeek, chatWith("", user, chatResult), "orphan-result refused"},
+		{"another id on Mistral", atMistral, chatWith("", user, with(chatCall, "c1", "abcdefghi"), with(chatResult, "c1", "jklmnopqr")), "orphan-result refused"},
 		{"no result on Ollama", atOllama, chatWith("", user, with(chatCall, `"{}"`, "{}"), user), "unanswered-call broken"},
 		{"no result on Gemini", atGemini, request("", "contents", geminiUser, geminiCall, geminiUser), "unanswered-call broken"},
 	})

@@ -33,6 +33,7 @@ const (
 	atLlama     = "https://bedrock-runtime.us-east-1.amazonaws.com/model/us.meta.llama3-3-70b-instruct-v1:0/converse"
 	atOllama    = "http://localhost:11434/api/chat"
 	atMistral   = "https://api.mistral.ai/v1/chat/completions"
+	atDeepSeek  = "https://api.deepseek.com/chat/completions"
 	atGeneric   = "https://llm.example.com/v1/chat/completions"
 )
 
@@ -107,11 +108,14 @@ const (
 	legacyResult = `{"role":"function","name":"f","content":"ok"}`
 	finalAnswer  = `{"role":"assistant","content":"Done."}`
 
+	responsesCall = `{"type":"function_call","call_id":"c1","name":"f","arguments":"{}"}`
+
 	claudeCall   = `{"role":"assistant","content":[{"type":"tool_use","id":"c1","name":"f","input":{}}]}`
 	claudeResult = `{"role":"user","content":[{"type":"tool_result","tool_use_id":"c1","content":"ok"}]}`
 
-	geminiUser = `{"role":"user","parts":[{"text":"Hi"}]}`
-	geminiCall = `{"role":"model","parts":[{"functionCall":{"name":"f","args":{}}}]}`
+	geminiUser   = `{"role":"user","parts":[{"text":"Hi"}]}`
+	geminiCall   = `{"role":"model","parts":[{"functionCall":{"name":"f","args":{}}}]}`
+	geminiResult = `{"role":"user","parts":[{"functionResponse":{"name":"f","response":{"output":"ok"}}}]}`
 
 	converseUser  = `{"role":"user","content":[{"text":"Hi"}]}`
 	converseCall  = `{"role":"assistant","content":[{"toolUse":{"toolUseId":"c1","name":"f","input":{}}}]}`

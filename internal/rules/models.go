@@ -15,6 +15,7 @@ var (
 	claude55        = claudeBetween("Claude 5.5", 505, 505)
 	claudeHaiku45   = claudeLines("Claude Haiku 4.5", span{"haiku", 405, 405})
 	claudeNoSystem  = claudeLines("Claude Opus to 4.7, Sonnet to 5, Haiku to 4.5", span{"opus", 0, 407}, span{"sonnet", 0, 500}, span{"haiku", 0, 405})
+	claudeBinding   = claudeLines("Claude Opus 5.5 and Fable 5.1", span{"opus", 505, 505}, span{"fable", 501, 501})
 	claudeNoForcing = claudeLines("Claude Sonnet 5.5, Opus 5.5, Fable 5.1, Mythos 5.1",
 		span{"sonnet", 505, 505}, span{"opus", 505, 505}, span{"fable", 501, 501}, span{"mythos", 501, 501})
 

@@ -9,6 +9,7 @@ import (
 var (
 	opensWithModel   = newFault("", "the history opens with the model's turn")
 	opensWithCall    = newFault("", "the history opens with a call")
+	callAfterModel   = newFault("", "a message with calls follows another message of the model's that has none")
 	endsWithModel    = newFault("", "the history ends with the model's turn")
 	systemFirst      = newFault("", "the history opens with a system message")
 	systemAfter      = newFault("", "a system message follows a message of a listed role")
@@ -20,7 +21,7 @@ var (
 		Why:   "Trimming a history changes how it opens, and a loop that goes on after a final answer changes how it ends.",
 		Cause: Loop, Fix: "open and end the history with a user message or results",
 		area: wire.InHistory, phase: contentPhase, check: checkOrder,
-		faults: []*fault{opensWithModel, opensWithCall, endsWithModel, systemFirst, systemAfter, systemBeforeUser, roleUnsupported},
+		faults: []*fault{opensWithModel, opensWithCall, callAfterModel, endsWithModel, systemFirst, systemAfter, systemBeforeUser, roleUnsupported},
 	})
 
 	serverCallOpen     = newFault("", "the user speaks while a server tool's call has no result")
@@ -62,6 +63,14 @@ func checkOrder(p *pass) {
 			fault: endsWithModel, at: last.At, message: "the history ends with the model's turn",
 			fix: "stop after a turn that makes no calls; to steer the reply, use the prompt or an output schema",
 		})
+	}
+	for i := 1; i < len(messages) && p.count == 0 && p.Profile.minds(callAfterModel); i++ {
+		if before := &messages[i-1]; before.Role == wire.RoleAssistant && !hasKind(before.Parts, wire.KindCall) && hasKind(messages[i].Parts, wire.KindCall) {
+			p.report(sighting{
+				fault: callAfterModel, at: messages[i].At, message: "this message with calls follows another of the model's",
+				fix: "keep a turn's text and calls in one message", cause: Serialiser,
+			})
+		}
 	}
 }
 

@@ -20,6 +20,7 @@ func TestOrder(t *testing.T) {
 		{"a prefill on an old model", atAnthropic, claudeWith("", user, finalAnswer), ""},
 		{"a prefill through Converse", atClaude, request("", "messages", converseUser, with(converseUser, "user", "assistant")), "message-order refused"},
 		{"a prefix on Mistral", atMistral, chatWith("", user, `{"role":"assistant","content":"{","prefix":true}`), ""},
+		{"a call after the model's text on Gemini", atGemini, request("", "contents", geminiUser, with(geminiUser, "user", "model"), geminiCall, geminiResult), "message-order advice"},
 		{"a paused turn", atAnthropic, latest(searcher, user, turn(search)), ""},
 		{"a paused turn without its tool", atAnthropic, latest("", user, turn(search)), "unpaired-server-call refused"},
 		{"a server result alone", atAnthropic, latest(searcher, user, turn(found), user), "unpaired-server-call refused"},

@@ -19,6 +19,8 @@ const (
 	claudeFormat   = "output_config.format.schema"
 	claudeOpen     = ": For 'object' type, 'additionalProperties' must be explicitly set to false"
 	claudeBounds   = ": For '{name}' type, {bounds} not supported"
+	claudeArray    = ": For 'array' type, {bounds} not supported"
+	claudeKeyword  = ": Schema type '{name}' is not supported"
 	claudeCircular = ": Invalid schema: Circular reference detected in schema definitions: {name} -> {name}. Self-referencing or mutually-referencing definitions are not supported."
 	claudeComplex  = "Schema is too complex for compilation. Try reducing the number of tools or simplifying tool schemas."
 	claudeBudget   = "`max_tokens` must be greater than `thinking.budget_tokens`. Please consult our documentation at https://docs.claude.com/en/docs/build-with-claude/extended-thinking#max-tokens-and-context-window-size"
@@ -47,6 +49,7 @@ var anthropicMessages = file(dossier{provider: wire.ProviderAnthropic, api: wire
 	{on: emptySignature, message: claudeSignature, evidence: "anthropics/anthropic-sdk-python#1598"},
 	{on: changedSignature, message: claudeSignature, evidence: "anthropics/anthropic-sdk-python#1598"},
 	{on: changedRedacted, message: "{dots}: Invalid `data` in `redacted_thinking` block", evidence: replayProbes},
+	{on: thinkingRebound, models: claudeBinding, class: wire.Advice, evidence: "anomalyco/opencode#48637; refused by default only for accounts made since 2026-08-31"},
 	{on: thinkingRepeated, message: claudeModified, evidence: claudeErrorGuide},
 	{on: someThinkingLost, message: claudeModified, evidence: claudeErrorGuide},
 
@@ -87,6 +90,10 @@ var anthropicMessages = file(dossier{provider: wire.ProviderAnthropic, api: wire
 	{on: objectOpen, in: inOutput, message: claudeFormat + claudeOpen, evidence: byGenai},
 	{on: numberBounded, in: inStrictTool, message: claudeTool + claudeBounds, evidence: quoted},
 	{on: numberBounded, in: inOutput, message: claudeFormat + claudeBounds, evidence: quoted},
+	{on: arrayBounded, in: inStrictTool, message: claudeTool + claudeArray, evidence: quoted},
+	{on: arrayBounded, in: inOutput, message: claudeFormat + claudeArray, evidence: "ghostlobster/memorize-everything#93, " + quoted},
+	{on: strictKeyword, in: inStrictTool, names: "oneOf", message: claudeTool + claudeKeyword, evidence: quoted},
+	{on: strictKeyword, in: inOutput, names: "oneOf", message: claudeFormat + claudeKeyword, evidence: quoted},
 	{on: schemaBoolean, in: inStrictTool, message: claudeTool + ": For 'object' type, property 'properties' is not supported", evidence: byRig},
 	{on: schemaRecursive, in: inStrictTool, message: claudeTool + claudeCircular, evidence: byRig},
 	{on: schemaTooLarge, in: inStrictTool, names: "optional", limit: 23, message: claudeComplex, evidence: byRig},
@@ -117,6 +124,8 @@ var anthropicMessages = file(dossier{provider: wire.ProviderAnthropic, api: wire
 	{on: tooManyTokens, models: claudeHaiku45, limit: 64_000, message: claudeCeiling, evidence: variantProbes},
 	{on: samplingChanged, models: claudeFrom47, names: "temperature top_p top_k", message: "`{name}` is deprecated for this model.", evidence: claudeThinkGuide},
 	{on: tooManyCacheMarks, limit: 4, message: "A maximum of 4 blocks with cache_control may be provided. Found {n}.", evidence: variantProbes},
+	{on: bodyTooLarge, limit: 32 << 20, status: 413, message: "Request exceeds the maximum size", evidence: claudeErrorGuide + ", " + quoted},
+	{on: tooManyMessages, limit: 100_000, class: wire.Broken, evidence: "the documentation of `messages` in anthropics/anthropic-sdk-go"},
 }})
 
 var (

@@ -16,7 +16,7 @@ const (
 	converseNotEmpty = "1 validation error detected: Value at '{members}' failed to satisfy constraint: Member must have length greater than or equal to 1"
 	converseTooLong  = converseMust + "have length less than or equal to 64"
 	converseBlank    = "The text field in the ContentBlock object at {dots} is blank. Add text to the text field, and try again."
-	converseGuide    = "https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_Converse.html"
+	converseGuide    = "the types of aws/aws-sdk-go-v2/service/bedrockruntime"
 )
 
 var _ = file(dossier{provider: wire.ProviderBedrock, api: wire.Bedrock, stances: append([]stance{
@@ -37,7 +37,7 @@ var _ = file(dossier{provider: wire.ProviderBedrock, api: wire.Bedrock, stances:
 	{on: foreignRole, class: wire.Broken, evidence: converseGuide},
 	{on: missingField, class: wire.Broken, evidence: converseGuide},
 	{on: emptyValue, names: "description tools", message: converseNotEmpty, evidence: "BerriAI/litellm#24668"},
-	{on: idEmpty, message: converseNotEmpty, evidence: converseGuide},
+	{on: idEmpty, message: converseNotEmpty, evidence: "run-llama/llama_index#22775, whose pattern takes no empty id"},
 	{on: idCharacters, allows: "_.:-", message: converseMust + "satisfy regular expression pattern: [a-zA-Z0-9_.:-]+", evidence: "run-llama/llama_index#22775"},
 	{on: idTooLong, limit: 64, message: converseTooLong, evidence: "openclaw/openclaw#12892"},
 	{on: nameEmpty, message: converseNotEmpty, evidence: "BerriAI/litellm#24668"},
@@ -53,9 +53,11 @@ var _ = file(dossier{provider: wire.ProviderBedrock, api: wire.Bedrock, stances:
 	{on: opensWithModel, models: userFirst, message: "A conversation must start with a user message. Try again with a conversation that starts with a user message.", evidence: paigasusProbes},
 	{on: systemFirst, class: wire.Advice, evidence: converseGuide},
 	{on: textBesideResult, models: llama, message: "messages.{i}.content: Conversation blocks and tool result blocks cannot be provided in the same turn.", evidence: "strands-agents/harness-sdk#1223"},
+	{on: partBeforeResult, models: claude, class: wire.Advice, evidence: claudeToolGuide + ", which is about Anthropic's own API"},
+	{on: forcedThinking, models: claude, names: "enabled", class: wire.Advice, evidence: claudeThinkGuide + ", which is about Anthropic's own API"},
 }, relayed(
-	partBeforeResult, changedSignature, emptyText, blankText, endsWithModel, rootUnion,
-	thinkingMode, samplingChanged, choiceForced, forcedThinking,
+	changedSignature, changedRedacted, emptyText, blankText, endsWithModel, rootUnion,
+	thinkingMode, samplingChanged, choiceForced,
 )...)})
 
 // relayed returns Anthropic's refusals of these faults as Converse passes them on from Claude.

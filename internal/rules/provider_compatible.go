@@ -34,7 +34,7 @@ var _ = file(dossier{provider: wire.ProviderMistral, api: wire.OpenAIChat, envel
 	{on: foreignField, in: chatRoles, status: 422, message: "Extra inputs are not permitted", kind: "extra_forbidden", param: "{path}", evidence: quoted},
 	{on: unknownType, in: "tool", names: "web_search", status: 422, message: "Input should be 'function'", kind: "enum", param: "{path}", evidence: byGenai},
 	{on: foreignType, names: "any", class: tolerated, evidence: byRig},
-	{on: wrongType, names: "arguments", got: "object", class: tolerated, evidence: "https://docs.mistral.ai/api"},
+	{on: wrongType, names: "arguments", got: "object", class: tolerated, evidence: "no report of a refusal"},
 }})
 
 var _ = file(dossier{provider: wire.ProviderDeepSeek, api: wire.OpenAIChat, stances: []stance{
@@ -44,6 +44,7 @@ var _ = file(dossier{provider: wire.ProviderDeepSeek, api: wire.OpenAIChat, stan
 	{on: noCallTurn, message: deepSeekOrphan, code: deepSeekCode, evidence: "itmisx/deepx-code#94"},
 	{on: resultBeforeCall, message: deepSeekOrphan, code: deepSeekCode, evidence: "itmisx/deepx-code#94"},
 	{on: callWithoutThinking, message: "The `reasoning_content` in the thinking mode must be passed back to the API.", code: deepSeekCode, evidence: "AgentiLoop/Agent#22, chatboxai/chatbox#3692"},
+	{on: earlierUnreasoned, class: wire.Advice, evidence: "https://api-docs.deepseek.com/guides/thinking_mode, anomalyco/opencode#24722"},
 	{on: plainThinkingLost, class: wire.Broken, evidence: "https://api-docs.deepseek.com/guides/thinking_mode"},
 
 	{on: forcedThinking, message: "Thinking mode does not support this tool_choice", code: deepSeekCode, evidence: byRig},
@@ -76,7 +77,7 @@ var extras = []stance{
 }
 
 var (
-	_ = file(dossier{provider: wire.ProviderOpenRouter, api: wire.OpenAIChat, stances: extras})
+	_ = file(dossier{provider: wire.ProviderOpenRouter, api: wire.OpenAIChat, envelope: api.NumberedEnvelope, stances: extras})
 	_ = file(dossier{provider: wire.ProviderOpenRouter, api: wire.OpenAIResponses, stances: extras})
 	_ = file(dossier{provider: wire.ProviderGeneric, api: wire.OpenAIChat, stances: extras})
 	_ = file(dossier{provider: wire.ProviderGeneric, api: wire.OpenAIResponses, stances: extras})

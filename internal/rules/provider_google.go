@@ -52,7 +52,9 @@ var geminiContent = file(dossier{provider: wire.ProviderGemini, api: wire.Gemini
 	{on: arrayWithoutItems, in: inSubsetTool, message: geminiField + "{byName}.items: missing field.\n", evidence: "cline/cline#7926, anomalyco/opencode#49392"},
 	{on: requiredUndefined, in: inSubsetTool, message: geminiField + "{byName}.required[{n}]: property is not defined\n", evidence: quoted},
 	{on: schemaUntyped, in: inSubsetTool, class: wire.Advice, evidence: "refusals last seen in 2025"},
+	{on: doubtfulFormat, in: inSubsetTool, class: wire.Advice, evidence: "refusals last seen in 2025"},
 
+	{on: callAfterModel, class: wire.Advice, evidence: "google-gemini/gemini-cli#26486, continuedev/continue#9575; the trigger is not confirmed"},
 	{on: opensWithCall, message: "Please ensure that function call turn comes immediately after a user turn or after a function response turn.", evidence: "google-gemini/gemini-cli#26486, continuedev/continue#9575"},
 	{on: endsWithModel, models: geminiFrom36, message: "Requests ending with a model turn are not supported.", evidence: "anomalyco/opencode#47034, google/oss-rebuild#1559"},
 }})
@@ -63,7 +65,8 @@ var _ = file(dossier{provider: wire.ProviderVertex, api: wire.Gemini, like: gemi
 	{on: secondResult, message: geminiCount, evidence: "google-gemini/gemini-cli#16543"},
 	{on: resultsSplit, message: geminiCount, evidence: "google-gemini/gemini-cli#16543"},
 	{on: unknownRole, message: "Please use a valid role: user, model.", evidence: "recorded by open-telemetry/opentelemetry-python-contrib"},
-	{on: keywordRefused, names: "additionalProperties", class: tolerated, evidence: "https://cloud.google.com/vertex-ai/docs/reference/rest/v1/Schema"},
+	{on: keywordRefused, names: "additionalProperties", class: tolerated, evidence: "no report of this refusal on Vertex"},
+	{on: doubtfulFormat, class: tolerated, evidence: "the documentation of `Schema` in googleapis/go-genai"},
 }})
 
 var (

@@ -94,9 +94,9 @@ var openAIChat = file(dossier{provider: wire.ProviderOpenAI, api: wire.OpenAICha
 	{on: emptyValue, names: "tool_calls messages", message: openAINoItems, param: "{path}", code: "empty_array", evidence: "openai/openai-node#1341, recorded by envoyproxy/ai-gateway"},
 	{on: emptyValue, names: "tools", class: wire.Advice, evidence: "old refusals " + quoted},
 	{on: foreignField, in: "request", message: openAIUnknown, param: "{path}", code: "unknown_parameter", evidence: quoted},
-	{on: foreignRole, message: openAISupports + "'system', 'assistant', 'user', 'function', 'tool', and 'developer'.", param: "{path}", code: "invalid_value", evidence: openAISpec},
+	{on: foreignRole, message: openAISupports + "'system', 'assistant', 'user', 'function', 'tool', and 'developer'.", param: "{path}", code: "invalid_value", evidence: quoted},
 	{on: foreignType, in: chatRoles, message: openAISupports + "'text', 'image_url', 'input_audio', 'refusal', 'audio', and 'file'.", param: "{path}", code: "invalid_value", evidence: quoted},
-	{on: foreignType, in: "tool_choice", message: openAISupports + "'none', 'auto', and 'required'.", param: "tool_choice", code: "invalid_value", evidence: openAISpec},
+	{on: foreignType, in: "tool_choice", message: openAISupports + "'none', 'auto', and 'required'.", param: "tool_choice", code: "invalid_value", evidence: quoted},
 
 	{on: idTooLong, limit: 64, message: openAITooLong, param: "{path}", code: "string_above_max_length", evidence: "openclaw/openclaw#875, vercel/ai#8132"},
 	{on: idTooLong, limit: 40, class: wire.Advice, evidence: "vercel/ai#8132; longer ids passed in 2026-07"},
@@ -136,7 +136,7 @@ var openAIResponses = file(dossier{provider: wire.ProviderOpenAI, api: wire.Open
 	{on: foreignRole, message: openAISupports + "'assistant', 'system', 'developer', and 'user'.", param: "input[{i}]", code: "invalid_value", evidence: quoted},
 	{on: unknownType, names: "input_text", in: "assistant", message: openAISupports + "'output_text' and 'refusal'.", param: "input[{i}].content[{j}]", code: "invalid_value", evidence: quoted},
 	{on: foreignType, in: "function_call_output " + chatRoles, message: openAISupports + "'input_text', 'input_image', 'output_text', 'refusal', 'input_file', 'computer_screenshot', and 'summary_text'.", param: "{path}", code: "invalid_value", evidence: quoted},
-	{on: foreignType, in: "tool_choice", message: openAISupports + "'none', 'auto', and 'required'.", param: "tool_choice", code: "invalid_value", evidence: openAISpec},
+	{on: foreignType, in: "tool_choice", message: openAISupports + "'none', 'auto', and 'required'.", param: "tool_choice", code: "invalid_value", evidence: quoted},
 
 	{on: idEmpty, message: openAINoText, param: "{path}", code: "empty_string", evidence: "BigPizzaV3/CodexPlusPlus#315, " + openAISpec},
 	{on: idTooLong, limit: 64, message: openAITooLong, param: "{path}", code: "string_above_max_length", evidence: "AnswerDotAI/fastllm#45, " + openAISpec},
@@ -148,6 +148,7 @@ var openAIResponses = file(dossier{provider: wire.ProviderOpenAI, api: wire.Open
 	{on: nameEmpty, message: openAINoText, param: "{path}", code: "empty_string", evidence: openAISpec},
 	{on: nameTooLong, limit: 128, message: openAITooLong, param: "{path}", code: "string_above_max_length", evidence: openAISpec},
 	{on: choiceUndeclared, in: "forced", message: "Tool choice '{name}' not found in 'tools' parameter.", param: "tool_choice", evidence: quoted},
+	{on: resultTooLong, limit: 10 << 20, message: "Invalid 'input[{i}].output': string too long. Expected a string with maximum length {limit}, but got a string with length {n} instead.", param: "input[{i}].output", code: "string_above_max_length", evidence: openAISpec + ", " + quoted},
 	{on: rootUnion, in: inTool, names: openAIUnions, class: wire.Advice, evidence: "reported both refused and accepted"},
 }, openAISchemas...)})
 

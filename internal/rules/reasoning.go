@@ -15,6 +15,7 @@ var (
 	emptySignature      = newFault("", "reasoning has an empty signature")
 	unsignedCall        = newFault("", "the first call of a step in the current turn has no signature")
 	callWithoutThinking = newFault("", "a message with calls has no reasoning field while thinking is on")
+	earlierUnreasoned   = newFault("", "a message with calls, from before the user last spoke, has no reasoning field while thinking is on")
 	itemWithoutThinking = newFault(wire.Broken, "a call's item comes back, by its id, without the reasoning item issued with it")
 	someThinkingLost    = newFault(wire.Broken, "some of the turn's signed reasoning comes back, but not all")
 	signedThinkingLost  = newFault(wire.Broken, "the turn comes back without its signed reasoning")
@@ -25,17 +26,18 @@ var (
 		Why:   "The model picks up the tool loop without the plan that it made. Some providers refuse the request; the rest answer worse and miss their cache.",
 		Cause: Serialiser, Fix: "send reasoning and signatures back exactly as they came, in their place in the turn",
 		area: wire.InHistory, phase: echoPhase, check: checkReasoningKept,
-		faults: []*fault{emptySignature, unsignedCall, callWithoutThinking, itemWithoutThinking, someThinkingLost, signedThinkingLost, plainThinkingLost},
+		faults: []*fault{emptySignature, unsignedCall, callWithoutThinking, earlierUnreasoned, itemWithoutThinking, someThinkingLost, signedThinkingLost, plainThinkingLost},
 	})
 
 	changedSignature = newFault(wire.Broken, "an issued signature comes back changed")
 	changedRedacted  = newFault(wire.Broken, "issued redacted reasoning comes back changed")
+	thinkingRebound  = newFault("", "signed reasoning comes back under other system text or tools")
 
 	_ = define(Rule{
-		ID: "bad-signature", Summary: "changed a reasoning signature",
+		ID: "bad-signature", Summary: "changed a reasoning signature, or what it is bound to",
 		Why:   "Providers verify signatures. One that steptwo did not issue is taken on trust.",
 		Cause: Parser, Fix: keepSignature,
-		area: wire.InHistory, phase: contentPhase, faults: []*fault{changedSignature, changedRedacted}, check: checkSignatures,
+		area: wire.InHistory, phase: contentPhase, faults: []*fault{changedSignature, changedRedacted, thinkingRebound}, check: checkSignatures,
 	})
 
 	thinkingRepeated = newFault(wire.Broken, "signed reasoning comes back twice")
@@ -53,7 +55,10 @@ var (
 	})
 )
 
-const keepSignature = "keep the signature as an opaque string; in a stream it comes in an event of its own"
+const (
+	keepSignature      = "keep the signature as an opaque string; in a stream it comes in an event of its own"
+	keepReasoningField = "echo reasoning_content on every assistant message that makes calls"
+)
 
 func checkReasoningKept(p *pass) {
 	for i := 0; i < len(p.req.Messages) && p.Profile.minds(emptySignature) && p.count == 0; i++ {
@@ -67,6 +72,18 @@ func checkReasoningKept(p *pass) {
 	if e := p.whole(); p.count == 0 && e != nil && len(e.calls) > 0 && p.Prior.Latest && p.Prior.Asked.Model == p.History.Model {
 		p.checkIssuedReasoning(e)
 	}
+	if p.count == 0 && p.Profile.minds(earlierUnreasoned) && p.Profile.Thinking(p.req).Text {
+		if i := slices.IndexFunc(p.req.Messages, callsUnreasoned); i >= 0 {
+			p.report(sighting{
+				fault: earlierUnreasoned, at: p.req.Messages[i].At, fix: keepReasoningField,
+				message: "thinking is on, but this earlier message with calls has no reasoning_content",
+			})
+		}
+	}
+}
+
+func callsUnreasoned(message wire.Message) bool {
+	return hasKind(message.Parts, wire.KindCall) && !hasKind(message.Parts, wire.KindReasoning)
 }
 
 // checkCurrentSteps judges the assistant messages since the user last spoke,
@@ -99,7 +116,7 @@ func (p *pass) checkCurrentSteps() {
 			p.report(sighting{
 				fault: callWithoutThinking, at: messages[i].At,
 				message: "thinking is on, but this message with calls has no reasoning_content",
-				fix:     "echo reasoning_content on every assistant message that makes calls",
+				fix:     keepReasoningField,
 			})
 		}
 	}
@@ -204,6 +221,15 @@ func checkSignatures(p *pass) {
 		if lost >= 0 {
 			p.reportSignature(&e.said[lost], back)
 			return
+		}
+	}
+	if asked := &p.Prior.Asked; asked.System != p.History.System || asked.ToolSet != p.History.ToolSet {
+		if i := slices.IndexFunc(p.Prior.Echo, func(back *wire.Part) bool { return back.Signature != "" }); i >= 0 {
+			p.report(sighting{
+				fault: thinkingRebound, at: p.Prior.Echo[i].At, cause: Loop,
+				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Prior.Step, pick(asked.System != p.History.System, "system text", "tools")),
+				fix:     `keep the system text and tools the same, or set thinking.block_binding.prefix_mismatch_behavior to "drop_block"`,
+			})
 		}
 	}
 }

@@ -203,6 +203,17 @@ func (r *reviewer) checkKeywords(node jsontree.Node) {
 	}
 }
 
+func (r *reviewer) checkArrayBounds(node jsontree.Node) {
+	found := sighting{fault: arrayBounded, fix: "state the length in the description"}
+	if node.Get("maxItems").Given() {
+		found.vars = vars{"bounds": "property 'maxItems' is"}
+		r.note(found, "strict mode does not take maxItems")
+	} else if node.Get("minItems").Int() > 1 {
+		found.vars = vars{"bounds": "'minItems' values other than 0 or 1 are"}
+		r.note(found, "strict mode does not take minItems above 1")
+	}
+}
+
 func (r *reviewer) checkType(node jsontree.Node) {
 	types := node.Get("type")
 	if types.Kind() == jsontree.Array {
@@ -210,6 +221,12 @@ func (r *reviewer) checkType(node jsontree.Node) {
 	}
 	if hasType(types, "array") && !node.Get("items").Given() {
 		r.note(sighting{fault: arrayWithoutItems, fix: "say what the array holds, in `items`"}, "an array has no `items`")
+	}
+	if types.Str() == "array" {
+		r.checkArrayBounds(node)
+	}
+	if format := node.Get("format").Str(); format != "" && hasType(types, "string") && !listed("enum date-time", format) {
+		r.note(sighting{fault: doubtfulFormat, fix: "state the format in the description"}, "a string has the format %q", Excerpt(format))
 	}
 	if !cmp.Or(types, node.Get("anyOf"), node.Get("any_of"), node.Get("oneOf"), node.Get("$ref")).Exists() && len(r.path) > 0 {
 		r.note(sighting{fault: schemaUntyped, fix: "give it a type"}, "a schema has no type")

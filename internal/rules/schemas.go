@@ -20,6 +20,7 @@ var (
 	propertyKey       = newFault("", "a top-level property's name is too long, or has other characters than letters, digits and those listed")
 	keywordRefused    = newFault("", "a schema has a listed keyword")
 	typeList          = newFault("", "a type is a list")
+	doubtfulFormat    = newFault("", "a string has another format than enum or date-time")
 	requiredUndefined = newFault("", "required names a property that is not there")
 
 	badSchema = define(Rule{
@@ -27,7 +28,7 @@ var (
 		Why:   "Each provider takes its own part of JSON Schema, and one tool outside it fails every request.",
 		Cause: Emitter, Fix: "make the schema a plain object with typed properties",
 		area: wire.InTools, phase: contentPhase,
-		faults: []*fault{rootUntyped, rootNotObject, rootUnion, rootBare, arrayWithoutItems, notASchema, propertyKey, keywordRefused, typeList, requiredUndefined},
+		faults: []*fault{rootUntyped, rootNotObject, rootUnion, rootBare, arrayWithoutItems, notASchema, propertyKey, keywordRefused, typeList, doubtfulFormat, requiredUndefined},
 	})
 
 	objectOpen       = newFault("", "an object lacks additionalProperties: false")
@@ -36,6 +37,7 @@ var (
 	schemaBoolean    = newFault("", "a property's schema is true or false")
 	strictKeyword    = newFault("", "a strict schema has a listed keyword")
 	numberBounded    = newFault("", "a number has bounds")
+	arrayBounded     = newFault("", "an array has maxItems, or minItems above 1")
 	schemaRecursive  = newFault("", "a definition refers to itself")
 	schemaTooLarge   = newFault("", "one schema has too many of a listed thing")
 	strictTooMany    = newFault("", "the strict schemas together have too many of a listed thing")
@@ -45,7 +47,7 @@ var (
 		Why:   "Strict mode compiles the schema into a grammar, and takes only part of JSON Schema. Schemas that generators write rarely qualify as they are.",
 		Cause: Emitter, Fix: "simplify the schema, or turn strict mode off",
 		area: wire.InTools, phase: contentPhase,
-		faults: []*fault{objectOpen, propertyOptional, schemaUntyped, schemaBoolean, strictKeyword, numberBounded, schemaRecursive, schemaTooLarge, strictTooMany},
+		faults: []*fault{objectOpen, propertyOptional, schemaUntyped, schemaBoolean, strictKeyword, numberBounded, arrayBounded, schemaRecursive, schemaTooLarge, strictTooMany},
 	})
 )
 

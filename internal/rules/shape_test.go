@@ -31,6 +31,7 @@ func TestWrongShape(t *testing.T) {
 		{"Chat's result to Gemini", atGemini, request("", "contents", geminiUser, geminiCall, chatResult), refused},
 		{"Chat's tools to Gemini", atGemini, request(chatTools, "contents", geminiUser), refused},
 		{"Gemini's old role for results", atGemini, request("", "contents", geminiUser, geminiCall, `{"role":"function","parts":[{"functionResponse":{"name":"f","response":{}}}]}`), ""},
+		{"a part with no data", atGemini, request("", "contents", with(geminiUser, `[{`, `[{},{`)), advice},
 		{"no role that Vertex has", atVertex, request("", "contents", with(geminiUser, "user", "human")), refused},
 		{"Anthropic's result to Bedrock", atClaude, request(converseTools, "messages", converseUser, converseCall, claudeResult), refused},
 		{"a flat tool to Ollama", atOllama, chatWith(flat, user), broken},
