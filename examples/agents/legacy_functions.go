@@ -17,6 +17,7 @@ func LegacyFunctions(ctx context.Context, client *openai.Client, task Task) (str
 		Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleUser, Content: task.Prompt}},
 	}
 	for _, tool := range task.Tools {
+		//nolint:staticcheck // The deprecated dialect is the point of this example.
 		request.Functions = append(request.Functions, openai.FunctionDefinition{
 			Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters,
 		})

@@ -30,7 +30,7 @@ type Agent struct {
 // Run asks the model, and runs its calls until it answers.
 func (a Agent) Run(ctx context.Context, client openai.Client, question string) (string, error) {
 	params := openai.ChatCompletionNewParams{
-		Model:    openai.ChatModelGPT4o,
+		Model:    "gpt-5",
 		Tools:    []openai.ChatCompletionToolUnionParam{weatherTool},
 		Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage(question)},
 	}
