@@ -92,6 +92,13 @@ func (v *visit) scriptedCalls(c *cue, entry *ledger.Entry, position int) []wire.
 
 // checkScripted reports arguments that break their tool's schema by accident.
 func (v *visit) checkScripted(c *cue, calls []wire.Call) (ok bool) {
+	key := v.History.Tools
+	for _, call := range calls {
+		key = ledger.MixText(ledger.MixText(key, call.Name), call.Arguments)
+	}
+	if c.valid.Load() == key {
+		return true
+	}
 	i := -1
 	for _, part := range c.content {
 		if part.Call == nil {
@@ -111,6 +118,7 @@ func (v *visit) checkScripted(c *cue, calls []wire.Call) (ok bool) {
 			return false
 		}
 	}
+	c.valid.Store(key)
 	return true
 }
 
@@ -233,7 +241,7 @@ func (v *visit) appendPart(parts []wire.Part, part scenarios.Part, thinking rule
 		return append(parts, wire.Part{Kind: wire.KindServerResult, Name: "web_search", Text: wire.Plain(part.Found)})
 	case part.Redacted && thinking.Signed && !thinking.Item:
 		return append(parts, wire.Part{Kind: wire.KindReasoning, Redacted: true})
-	case part.Reasoning != "" && (thinking.Text || thinking.Item), part.EmptyReasoning && thinking.Signed:
+	case part.Reasoning != "" && (thinking.Text || thinking.Item || thinking.Signed), part.EmptyReasoning && thinking.Signed:
 		reasoning := wire.Part{Kind: wire.KindReasoning}
 		if thinking.Text {
 			reasoning.Text = wire.Plain(part.Reasoning)

@@ -3,6 +3,7 @@ package stub
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -44,6 +45,8 @@ type cue struct {
 	next *cue
 	// take is the recording, for a cassette's cue.
 	take *take
+	// valid identifies the latest schemas and arguments that were found to fit.
+	valid atomic.Uint64
 }
 
 func newCue(turn *scenarios.Turn, number int) *cue {

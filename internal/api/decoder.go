@@ -42,7 +42,7 @@ func DecodeRequest(codec Codec, route Route, body []byte) (*wire.Request, error)
 // Reserve makes room for this many messages.
 func (d *Decoder) Reserve(messages int) {
 	d.Messages = make([]wire.Message, 0, messages)
-	d.parts, d.first = make([]wire.Part, 0, messages+messages/4+2), 0
+	d.parts, d.first = make([]wire.Part, 0, messages+1), 0
 }
 
 // Add adds a part to the message being read.

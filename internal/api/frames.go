@@ -15,12 +15,21 @@ type Frames struct {
 	// Ends holds the offset at which each event ends.
 	Ends []int
 
-	habits Habits
+	// space follows a field's colon, and newline ends a line.
+	space, newline string
+	comments       bool
 }
 
 // Reset empties the frames for a new reply, keeping their memory.
 func (f *Frames) Reset(habits Habits) {
-	f.Buf, f.Ends, f.ContentType, f.habits = f.Buf[:0], f.Ends[:0], "application/json", habits
+	f.Buf, f.Ends, f.ContentType = f.Buf[:0], f.Ends[:0], "application/json"
+	f.space, f.newline, f.comments = " ", "\n", habits.Has(SSEComments)
+	if habits.Has(SSENoSpace) {
+		f.space = ""
+	}
+	if habits.Has(SSECRLF) {
+		f.UseCRLF()
+	}
 }
 
 // EndFrame marks the end of an event, in any framing.
@@ -29,34 +38,23 @@ func (f *Frames) EndFrame() { f.Ends = append(f.Ends, len(f.Buf)) }
 // BeginEvent opens a server-sent event, whose data the caller then writes on
 // one line. The name may be empty.
 func (f *Frames) BeginEvent(name string) *jsontree.Writer {
-	space := " "
-	if f.habits.Has(SSENoSpace) {
-		space = ""
-	}
-	if f.habits.Has(SSEComments) {
-		f.Raw([]string{": ping", ":"}[len(f.Ends)%2]).Raw(f.newline()).Raw(f.newline())
+	if f.comments {
+		f.Raw([]string{": ping", ":"}[len(f.Ends)%2]).Raw(f.newline).Raw(f.newline)
 	}
 	if name != "" {
-		f.Raw("event:").Raw(space).Raw(name).Raw(f.newline())
+		f.Raw("event:").Raw(f.space).Raw(name).Raw(f.newline)
 	}
-	return f.Raw("data:").Raw(space)
+	return f.Raw("data:").Raw(f.space)
 }
 
 // EndEvent closes a server-sent event.
 func (f *Frames) EndEvent() {
-	f.Raw(f.newline()).Raw(f.newline())
+	f.Raw(f.newline).Raw(f.newline)
 	f.EndFrame()
 }
 
 // UseCRLF ends lines as Google's servers do.
-func (f *Frames) UseCRLF() { f.habits = append(slices.Clip(f.habits), SSECRLF) }
-
-func (f *Frames) newline() string {
-	if f.habits.Has(SSECRLF) {
-		return "\r\n"
-	}
-	return "\n"
-}
+func (f *Frames) UseCRLF() { f.newline = "\r\n" }
 
 // Events yields the name and data of each server-sent event that has data. A
 // last event without its blank line counts: recorders trim it.

@@ -11,11 +11,12 @@ import (
 )
 
 const (
-	toolName  = "get_weather"
-	arguments = `{"city":"Paris"}`
-	question  = "What is the weather in Paris?"
-	answer    = "It is mild in Paris."
-	path      = "/v1/chat/completions"
+	toolName   = "get_weather"
+	arguments  = `{"city":"Paris"}`
+	question   = "What is the weather in Paris?"
+	answer     = "It is mild in Paris."
+	stampLabel = "Ticket "
+	path       = "/v1/chat/completions"
 
 	tools = `"tools":[{"type":"function","function":{"name":"get_weather","description":"The weather in a city",` +
 		`"parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}]`
@@ -65,7 +66,7 @@ func resultMessage(id, content string) string {
 // results run from 0.2 to 4 KB, up to the workload's size.
 func (w workload) history() []byte {
 	random := rand.New(rand.NewPCG(1, 2))
-	body := fmt.Appendf(nil, `{"model":"gpt-4.1-mini","stream":%t,%s,"messages":[{"role":"system","content":%s}`, w.deltas > 0, tools, quote(prose(random, 300)))
+	body := fmt.Appendf(nil, `{"model":"gpt-4.1-mini","stream":%t,%s,"messages":[{"role":"system","content":%s}`, w.deltas > 0, tools, quote(stampLabel+"00000000 "+prose(random, 300)))
 	const framing = 600
 	for i := 0; len(body)+framing < w.size; i++ {
 		id := fmt.Sprintf("call_%024d", i)
@@ -113,6 +114,8 @@ func newTalker(w workload, client *http.Client, base string) *talker {
 
 // converse fails unless it gets a call, and then the final text.
 func (t *talker) converse(number int) error {
+	// No two conversations begin alike, so nothing can be gained from a cache.
+	copy(t.body[bytes.Index(t.body, []byte(stampLabel))+len(stampLabel):], fmt.Sprintf("%08d", number))
 	t.body = fmt.Appendf(t.body[:t.start], `,{"role":"user","content":"%s (%d)"}`, question, number)
 	if err := t.send(); err != nil {
 		return err

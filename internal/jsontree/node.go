@@ -33,7 +33,13 @@ func KindOf(raw string) Kind {
 	if raw == "" {
 		return Missing
 	}
-	switch raw[0] {
+	return kindOf(raw[0])
+}
+
+func kindOf(first byte) Kind {
+	switch first {
+	case 0:
+		return Missing
 	case '"':
 		return String
 	case '{':
@@ -49,7 +55,7 @@ func KindOf(raw string) Kind {
 }
 
 // Kind returns the value's type.
-func (n Node) Kind() Kind { return KindOf(n.Raw()) }
+func (n Node) Kind() Kind { return kindOf(n.first()) }
 
 // Exists reports whether the value is there, even as null.
 func (n Node) Exists() bool { return n.doc != nil }
@@ -61,7 +67,7 @@ func (n Node) first() byte {
 	if n.doc == nil {
 		return 0
 	}
-	return n.doc.source[n.doc.entries[n.index].start]
+	return n.doc.entries[n.index].first
 }
 
 // Raw returns the value's JSON.
@@ -89,6 +95,9 @@ func (n Node) Key() string {
 	e := &n.doc.entries[n.index]
 	if e.keyEnd == 0 {
 		return ""
+	}
+	if !e.escapedKey {
+		return n.doc.source[e.keyStart+1 : e.keyEnd-1]
 	}
 	return wire.Quoted(n.doc.source[e.keyStart:e.keyEnd]).String()
 }
@@ -129,7 +138,7 @@ func (n Node) Get(key string) Node {
 	}
 	entries := n.doc.entries
 	for i := n.index + 1; i < entries[n.index].next; i = entries[i].next {
-		if e := &entries[i]; n.doc.source[e.keyStart+1:e.keyEnd-1] == key {
+		if e := &entries[i]; int(e.keyEnd-e.keyStart) == len(key)+2 && n.doc.source[e.keyStart+1:e.keyEnd-1] == key {
 			found = Node{n.doc, i}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/go-faster/jx"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -19,9 +20,9 @@ import (
 type Doc struct {
 	source  string
 	entries []entry
-	open    []int32
-	buffer  bytes.Buffer
-	decoder jsontext.Decoder
+	opaque  []string
+	// jx scans long strings twice as fast as jsontext, which still words the errors.
+	decoder jx.Decoder
 }
 
 // An entry is one value. Its descendants follow it, up to the index next.
@@ -29,6 +30,8 @@ type entry struct {
 	keyStart, keyEnd int32
 	start, end       int32
 	next             int32
+	first            byte
+	escapedKey       bool
 }
 
 const (
@@ -54,14 +57,17 @@ func Parse(data []byte, opaque ...string) (*Doc, error) {
 	}
 	doc := docs.Get().(*Doc)
 	doc.source = unsafe.String(unsafe.SliceData(data), len(data))
-	doc.buffer = *bytes.NewBuffer(data)
-	doc.decoder.Reset(&doc.buffer, lenient...)
-	if err := doc.index(opaque); err != nil {
-		err = describe(data, err)
-		doc.Release()
-		return nil, err
+	doc.opaque = opaque
+	doc.decoder.ResetBytes(data)
+	end, err := doc.index(entry{}, 0)
+	if err == nil && len(bytes.TrimLeft(data[end:], " \t\r\n")) == 0 {
+		return doc, nil
 	}
-	return doc, nil
+	doc.Release()
+	if errors.Is(err, errTooMany) {
+		return nil, errTooMany
+	}
+	return nil, describe(data)
 }
 
 // ParseString is Parse for a string.
@@ -78,60 +84,66 @@ func (d *Doc) Root() Node { return Node{doc: d} }
 
 // Release lets the index be reused.
 func (d *Doc) Release() {
-	d.source, d.buffer = "", bytes.Buffer{}
-	d.decoder.Reset(&d.buffer)
-	d.entries, d.open = d.entries[:0], d.open[:0]
+	d.source, d.entries = "", d.entries[:0]
+	d.decoder.ResetBytes(nil)
 	docs.Put(d)
 }
 
-func (d *Doc) index(opaque []string) error {
-	var (
-		keyStart, keyEnd int32
-		offset           int32
-		inObject         bool
-	)
-	for {
-		start := d.skipSeparators(offset)
-		var first byte
-		if int(start) < len(d.source) {
-			first = d.source[start]
-		}
-		whole := first == '{' && keyEnd > 0 && slices.Contains(opaque, d.source[keyStart+1:keyEnd-1])
-		var err error
-		if whole {
-			_, err = d.decoder.ReadValue()
-		} else {
-			_, err = d.decoder.ReadToken()
-		}
-		if err != nil {
-			return err
-		}
-		offset = int32(d.decoder.InputOffset())
+var errTooMany = fmt.Errorf("JSON has more than %d values, which is the limit", MaxValues)
 
-		switch {
-		case first == '}' || first == ']':
-			closed := &d.entries[d.open[len(d.open)-1]]
-			closed.end, closed.next = offset, int32(len(d.entries))
-			d.open = d.open[:len(d.open)-1]
-			inObject = len(d.open) > 0 && d.source[d.entries[d.open[len(d.open)-1]].start] == '{'
-		case inObject && keyEnd == 0:
-			keyStart, keyEnd = start, offset
-		default:
-			at := int32(len(d.entries))
-			if at == MaxValues {
-				return fmt.Errorf("JSON has more than %d values, which is the limit", MaxValues)
-			}
-			d.entries = append(d.entries, entry{keyStart, keyEnd, start, offset, at + 1})
-			keyStart, keyEnd = 0, 0
-			if !whole && (first == '{' || first == '[') {
-				d.open = append(d.open, at)
-				inObject = first == '{'
-			}
-		}
-		if len(d.open) == 0 {
-			return d.expectEnd(offset)
-		}
+// index completes e with the value that follows an offset, and returns where that ends.
+func (d *Doc) index(e entry, offset int32) (end int32, err error) {
+	at := len(d.entries)
+	if at == MaxValues {
+		return 0, errTooMany
 	}
+	if e.start = d.skipSeparators(offset); d.decoder.Next() == jx.Invalid || int(e.start) == len(d.source) {
+		return 0, io.ErrUnexpectedEOF
+	}
+	e.first = d.source[e.start]
+	d.entries = append(d.entries, e)
+	switch {
+	case e.first == '[':
+		end, err = d.indexItems(e.start + 1)
+	case e.first == '{' && (e.keyEnd == 0 || !slices.Contains(d.opaque, d.source[e.keyStart+1:e.keyEnd-1])):
+		end, err = d.indexMembers(e.start + 1)
+	default:
+		var raw []byte
+		raw, err = d.decoder.Raw()
+		end = e.start + int32(len(raw))
+	}
+	d.entries[at].end, d.entries[at].next = end, int32(len(d.entries))
+	return end, err
+}
+
+func (d *Doc) indexItems(offset int32) (end int32, err error) {
+	items, err := d.decoder.ArrIter()
+	for err == nil && items.Next() {
+		offset, err = d.index(entry{}, offset)
+	}
+	if err == nil {
+		err = items.Err()
+	}
+	return d.skipSeparators(offset) + 1, err
+}
+
+func (d *Doc) indexMembers(offset int32) (end int32, err error) {
+	members, err := d.decoder.ObjIter()
+	for err == nil && members.Next() {
+		e := entry{keyStart: d.skipSeparators(offset)}
+		rest := Bytes(d.source[e.keyStart:])
+		e.keyEnd = e.keyStart + int32(len(members.Key())) + 2
+		// A key with escapes is given as a copy, whose length is not the literal's.
+		if e.escapedKey = unsafe.SliceData(members.Key()) != &rest[1]; e.escapedKey {
+			literal, _ := jx.DecodeBytes(rest).Raw()
+			e.keyEnd = e.keyStart + int32(len(literal))
+		}
+		offset, err = d.index(e, e.keyEnd)
+	}
+	if err == nil {
+		err = members.Err()
+	}
+	return d.skipSeparators(offset) + 1, err
 }
 
 func (d *Doc) skipSeparators(offset int32) int32 {
@@ -141,13 +153,6 @@ func (d *Doc) skipSeparators(offset int32) int32 {
 		}
 	}
 	return offset
-}
-
-func (d *Doc) expectEnd(offset int32) error {
-	if rest := bytes.TrimLeft(Bytes(d.source[offset:]), " \t\r\n"); len(rest) > 0 {
-		return &jsontext.SyntacticError{ByteOffset: int64(len(d.source) - len(rest)), Err: errors.New("more text after the JSON value")}
-	}
-	return nil
 }
 
 // A SyntaxError says where and why a document is not JSON.
@@ -166,7 +171,14 @@ func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("invalid JSON at %s: %v", place, e.Cause)
 }
 
-func describe(data []byte, err error) error {
+// describe reads what is not one JSON value again, to say where and why.
+func describe(data []byte) error {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), lenient...)
+	_, err := decoder.ReadValue()
+	if err == nil {
+		rest := bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n")
+		err = &jsontext.SyntacticError{ByteOffset: int64(len(data) - len(rest)), Err: errors.New("more text after the JSON value")}
+	}
 	if errors.Is(err, io.EOF) {
 		return &SyntaxError{Line: 1, Column: 1, Cause: errors.New("it is empty")}
 	}

@@ -54,9 +54,10 @@ func ProviderAt(u *url.URL, route api.Route, traits *api.Traits) wire.Provider {
 // StandIn reports whether a URL's host is this machine or a name kept for tests.
 func StandIn(u *url.URL) bool {
 	host := strings.ToLower(u.Hostname())
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsLoopback() || address.IsUnspecified()
+	last := host[strings.LastIndexAny(host, ".:")+1:]
+	if last == host || last == "localhost" || last == "test" || last == "invalid" {
+		return true
 	}
-	last := host[strings.LastIndexByte(host, '.')+1:]
-	return last == host || last == "localhost" || last == "test" || last == "invalid"
+	address, err := netip.ParseAddr(host)
+	return err == nil && (address.IsLoopback() || address.IsUnspecified())
 }

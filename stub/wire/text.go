@@ -2,6 +2,7 @@ package wire
 
 import (
 	"strings"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -29,7 +30,7 @@ func (t Text) String() string {
 	}
 	// The only error is a lone surrogate, which is replaced by U+FFFD.
 	plain, _ := jsontext.AppendUnquote(make([]byte, 0, len(t.value)), t.value)
-	return string(plain)
+	return unsafe.String(unsafe.SliceData(plain), len(plain))
 }
 
 // Source returns the text as it is held, without the cost of unescaping it.
@@ -68,6 +69,9 @@ func (t Text) AppendJSON(dst []byte) []byte {
 	if t.quoted {
 		return append(dst, t.value...)
 	}
+	if plainASCII(t.value) {
+		return append(append(append(dst, '"'), t.value...), '"')
+	}
 	// The only error is invalid UTF-8, which is replaced by U+FFFD.
 	dst, _ = jsontext.AppendQuote(dst, t.value)
 	return dst
@@ -75,3 +79,13 @@ func (t Text) AppendJSON(dst []byte) []byte {
 
 // MarshalJSON encodes the text as a JSON string.
 func (t Text) MarshalJSON() ([]byte, error) { return t.AppendJSON(nil), nil }
+
+// plainASCII spares the ids, keys and small deltas of a reply the encoder's set-up.
+func plainASCII(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
