@@ -1,6 +1,6 @@
 # `make demo` and `make test` need only Go. The other targets say what they need.
 
-MODULES := . examples examples/frameworks
+MODULES  = $(dir $(shell git ls-files "*go.mod"))
 DIST    ?= dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LINT    ?= golangci-lint
@@ -39,6 +39,7 @@ test-browser:
 
 # Reproduces the table in docs/sdks.md. Needs Node.
 test-frameworks: examples/frameworks/node/node_modules
+	go test -C examples/frameworks ./...
 	STEPTWO_FRAMEWORKS=1 go test -C examples -count=1 -timeout 30m -run Frameworks .
 
 # Needs CORPUS, an archive of real traffic: see CONTRIBUTING.md.
