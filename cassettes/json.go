@@ -8,6 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
@@ -16,11 +18,12 @@ var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.
 type jsonReader struct {
 	*jsontext.Decoder
 	lines lineCounter
+	nodes int
 }
 
 func parseJSON(data []byte, z *inflater) (*Cassette, error) {
 	// The decoder reads a bytes.Buffer in place.
-	r := &jsonReader{jsontext.NewDecoder(bytes.NewBuffer(data), lenientJSON), lineCounter{data: data}}
+	r := &jsonReader{jsontext.NewDecoder(bytes.NewBuffer(data), lenientJSON), lineCounter{data: data}, 0}
 	var har *Cassette
 	root := &yaml.Node{Kind: yaml.MappingNode}
 	err := r.members(func(name string) (err error) {
@@ -105,6 +108,9 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Line: r.nextLine()}
 	if r.StackDepth() > MaxDepth {
 		return nil, errorAt(n.Line, "nested deeper than the limit of %d", MaxDepth)
+	}
+	if r.nodes++; r.nodes > textfile.MaxValues {
+		return nil, textfile.ErrTooManyValues
 	}
 	switch r.PeekKind() {
 	case '{':

@@ -56,7 +56,7 @@ func parse(data []byte) (*Cassette, error) {
 	z := newInflater(len(data))
 	var err error
 	if bytes.HasPrefix(data, gzipMagic) {
-		if data, err = gunzipFile(data, z); err != nil {
+		if data, err = z.inflate("gzip", data); err != nil {
 			return nil, fmt.Errorf("gzip: %w", err)
 		}
 	}
@@ -75,20 +75,6 @@ func parse(data []byte) (*Cassette, error) {
 		return parseJSON(data, z)
 	}
 	return parseYAML(data, z)
-}
-
-// gunzipFile also refuses a bomb of tiny values, each of which would cost a
-// hundred times its size once parsed.
-func gunzipFile(packed []byte, z *inflater) ([]byte, error) {
-	data, err := z.inflate("gzip", packed)
-	values, limit := 0, 1<<19+8*len(packed)
-	for _, separator := range []byte(",\n\r[") {
-		values += bytes.Count(data, []byte{separator})
-	}
-	if values > limit {
-		return nil, fmt.Errorf("%w of %d lines and values; unpack it first", errBomb, limit)
-	}
-	return data, err
 }
 
 // mayBeCassette spares other files the parse, and their authors our opinion of

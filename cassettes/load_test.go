@@ -178,7 +178,7 @@ func TestBombsAreRefusedInLittleMemory(t *testing.T) {
 	for _, c := range [][2]string{
 		{zeros, "decompresses past the limit"},
 		{vcrpyEncoded("gzip", zeros), "decompresses past the limit"},
-		{compress("gzip", "interactions: ["+strings.Repeat("a,", 5<<20)), "lines and values"},
+		{compress("gzip", "interactions: ["+strings.Repeat("a,", 5<<20)), "keys and values"},
 		{laughs, "aliases expand past the limit"},
 		{"interactions: &a [*a]", "contains it"},
 		{"interactions: " + strings.Repeat("[", 1e5), "depth of 1000"},

@@ -2,48 +2,56 @@ package cassettes
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 // plainYAML reads the little of YAML that go-vcr and Save write, a line at a
 // time, where the library goes by characters and takes most of a replayed
-// test's time. At anything else, errors included, it returns nil and leaves the
-// file to the library. FuzzPlainYAML holds the two to the same result.
-func plainYAML(data []byte) *yaml.Node {
-	if !bytes.HasSuffix(data, []byte("\n")) || !printable(data) {
-		return nil
-	}
-	r := &lineReader{rest: string(data)}
+// test's time. At anything else, errors included, it returns no root and leaves
+// the file to the library. FuzzPlainYAML holds the two to the same result.
+//
+// Interactions that take accepts, from the first to the last but one, are left
+// out of the root and of unread, so that a long file never becomes one tree.
+func plainYAML(data []byte, take func(*yaml.Node) bool) (root *yaml.Node, unread []byte) {
+	whole := bytes.LastIndexByte(data[:printable(data)], '\n') + 1
+	r := &lineReader{rest: string(data[:whole]), take: take}
 	if r.advance(); r.indent == 0 && r.text == "---" {
 		r.advance()
 	}
-	if r.indent != 0 {
-		return nil
+	if r.indent == 0 {
+		if root = r.block(0); root != nil && r.indent < 0 && whole == len(data) {
+			return root, nil
+		}
 	}
-	if root := r.block(0); r.indent < 0 {
-		return root
+	if r.takenFrom == r.takenTo {
+		return nil, data
 	}
-	return nil
+	// Blank lines keep the numbers of those that follow.
+	blank := bytes.Repeat([]byte{'\n'}, bytes.Count(data[r.takenFrom:r.takenTo], []byte{'\n'}))
+	return nil, slices.Concat(data[:r.takenFrom], blank, data[r.takenTo:])
 }
 
-// printable reports whether data is text whose only white space and line break,
-// to YAML, are the space and "\n".
-func printable(data []byte) bool {
+// printable returns the length of the start of data that is text whose only
+// white space and line break, to YAML, are the space and "\n".
+func printable(data []byte) int {
 	for i := 0; i < len(data); i++ {
 		if c := data[i]; c-' ' < 0x7f-' ' || c == '\n' {
 			continue
 		}
 		c, size := utf8.DecodeRune(data[i:])
 		if size == 1 || c < 0xa0 || c == 0x2028 || c == 0x2029 || c == 0xfeff || c == 0xfffe || c == 0xffff {
-			return false
+			return i
 		}
 		i += size - 1
 	}
-	return true
+	return len(data)
 }
 
 type lineReader struct {
@@ -52,6 +60,14 @@ type lineReader struct {
 	line   int
 	rest   string
 	spare  []yaml.Node // allocated in batches
+	nodes  int         // in the tree
+	// start and end are the offsets of the current line and the next.
+	start, end int
+
+	// take is offered the items of the list at listed, of which it has taken
+	// those between two offsets.
+	take                       func(*yaml.Node) bool
+	listed, takenFrom, takenTo int
 }
 
 func (r *lineReader) advance() {
@@ -64,6 +80,7 @@ func (r *lineReader) advance() {
 	r.text = strings.TrimLeft(whole, " ")
 	r.indent = len(whole) - len(r.text)
 	r.line++
+	r.start, r.end = r.end, r.end+len(whole)+1
 }
 
 func (r *lineReader) node(kind yaml.Kind, value string) *yaml.Node {
@@ -72,6 +89,7 @@ func (r *lineReader) node(kind yaml.Kind, value string) *yaml.Node {
 	}
 	n := &r.spare[0]
 	r.spare = r.spare[1:]
+	r.nodes++
 	n.Kind, n.Value, n.Line = kind, value, r.line
 	return n
 }
@@ -98,7 +116,9 @@ func (r *lineReader) block(depth int) *yaml.Node {
 	indent := r.indent
 	if r.atItem() {
 		n := r.node(yaml.SequenceNode, "")
+		offered, first := depth == 1 && r.start == r.listed, r.start
 		for r.indent == indent && r.atItem() {
+			start, nodes := r.start, r.nodes
 			r.text, r.indent = r.text[2:], indent+2
 			var value *yaml.Node
 			if r.key() != "" {
@@ -106,8 +126,13 @@ func (r *lineReader) block(depth int) *yaml.Node {
 			} else {
 				value = r.scalar(r.text, indent)
 			}
-			if value == nil {
+			if value == nil || r.nodes > textfile.MaxValues {
 				return nil
+			}
+			// Only a whole item that follows shows that this reader got all of one.
+			if offered && len(n.Content) == 1 && r.take(n.Content[0]) {
+				n.Content, r.nodes = n.Content[:0], r.nodes-nodes
+				r.takenFrom, r.takenTo = first, start
 			}
 			n.Content = append(n.Content, value)
 		}
@@ -124,9 +149,12 @@ func (r *lineReader) block(depth int) *yaml.Node {
 		if len(r.text) > len(name)+1 {
 			value = r.scalar(r.text[len(name)+2:], indent)
 		} else if r.advance(); r.indent > indent || r.indent == indent && r.atItem() {
+			if depth == 0 && name == "interactions" && r.listed == 0 && field(n, name, "http_interactions") == nil {
+				r.listed = r.start
+			}
 			value = r.block(depth + 1)
 		}
-		if value == nil {
+		if value == nil || r.nodes > textfile.MaxValues {
 			return nil
 		}
 		n.Content = append(n.Content, key, value)

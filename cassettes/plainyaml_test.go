@@ -21,7 +21,7 @@ func outline(n *yaml.Node) []any {
 }
 
 func agreesWithLibrary(t require.TestingT, data []byte) (taken bool) {
-	quick := plainYAML(data)
+	quick, _ := plainYAML(data, func(*yaml.Node) bool { return false })
 	if quick == nil {
 		return false
 	}

@@ -105,6 +105,7 @@ func (c *Cassette) encode(s *scrubber) ([]byte, error) {
 		return nil, ErrEmpty
 	}
 	file := vcrFile{Version: cassette.CassetteFormatV2, Synthetic: c.Synthetic}
+	var out bytes.Buffer
 	for i, in := range c.Interactions {
 		in = s.scrub(in)
 		req, res := &in.Request, &in.Response
@@ -115,7 +116,7 @@ func (c *Cassette) encode(s *scrubber) ([]byte, error) {
 		if u, err := url.Parse(req.URL); err == nil {
 			host = u.Host
 		}
-		file.Interactions = append(file.Interactions, vcrInteraction{
+		file.Interactions = append(file.Interactions[:0], vcrInteraction{
 			ID:      i,
 			Request: vcrRequest{Method: req.Method, URL: req.URL, Host: host, Message: newMessage(req.Header, req.Body)},
 			Response: vcrResponse{
@@ -127,8 +128,17 @@ func (c *Cassette) encode(s *scrubber) ([]byte, error) {
 				Code:     res.Status,
 			},
 		})
+		// The library takes fifty times the size of what it writes, so it gets one at a time.
+		text, err := yaml.Dump(file, yaml.WithExplicitStart(true), yaml.WithLineWidth(-1))
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			_, text, _ = bytes.Cut(text, []byte("\ninteractions:\n"))
+		}
+		out.Write(text)
 	}
-	return yaml.Dump(file, yaml.WithExplicitStart(true), yaml.WithLineWidth(-1))
+	return out.Bytes(), nil
 }
 
 func newMessage(h http.Header, body []byte) vcrMessage {

@@ -10,21 +10,45 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
+
+	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 func parseYAML(data []byte, z *inflater) (*Cassette, error) {
-	if root := plainYAML(data); root != nil {
-		return readVCR(root, z)
+	// YAML reads both alike, and only one suits plainYAML.
+	if bytes.Contains(data[:min(len(data), 256)], []byte("\r\n")) && !bytes.Contains(data, []byte("\r\r")) {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
-	root, err := loadYAML(data)
+	early := &Cassette{Format: "go-vcr"}
+	var err error
+	root, unread := plainYAML(data, func(n *yaml.Node) bool {
+		request := field(n, "request")
+		if len(early.Interactions) == 0 && field(request, "url") == nil {
+			return false
+		}
+		if err == nil {
+			err = early.add(n.Line, request, field(n, "response"), z)
+		}
+		return true
+	})
+	if err == nil && root == nil {
+		root, err = loadYAML(unread)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return readVCR(root, z)
+	c, err := readVCR(root, z)
+	if err == nil {
+		c.Interactions = append(early.Interactions, c.Interactions...)
+	}
+	return c, err
 }
 
 // loadYAML returns the first document, with aliases replaced by their targets.
 func loadYAML(data []byte) (*yaml.Node, error) {
+	if err := textfile.CheckValues(data); err != nil {
+		return nil, err
+	}
 	loader, err := yaml.NewLoader(bytes.NewReader(data), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxDepth))))
 	if err != nil {
 		return nil, err

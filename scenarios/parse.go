@@ -57,6 +57,9 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 		return nil, fmt.Errorf("a scenario may have at most %d MB", MaxFileSize>>20)
 	}
 	data, err := textfile.Decode(data)
+	if err == nil {
+		err = textfile.CheckValues(data)
+	}
 	if err != nil {
 		return nil, err
 	}
