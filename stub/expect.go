@@ -18,15 +18,28 @@ func answersTo(turn []wire.Part, results []*wire.Part) (calls, answers []*wire.P
 		}
 	}
 	answers = make([]*wire.Part, len(calls))
-	spare := slices.Clone(results)
-	for _, fits := range []func(call, result *wire.Part) bool{
-		func(call, result *wire.Part) bool { return call.ID != "" && call.ID == result.ID },
-		func(call, result *wire.Part) bool { return result.Name == "" || result.Name == call.Name },
+	// Each list holds places in results, in order; taken ones are dropped when met.
+	byID, byName := map[string][]int{}, map[string][]int{}
+	for i, result := range results {
+		byID[result.ID], byName[result.Name] = append(byID[result.ID], i), append(byName[result.Name], i)
+	}
+	delete(byID, "")
+	taken := make([]bool, len(results))
+	first := func(lists map[string][]int, key string) int {
+		for ; len(lists[key]) > 0; lists[key] = lists[key][1:] {
+			if j := lists[key][0]; !taken[j] {
+				return j
+			}
+		}
+		return len(results)
+	}
+	for _, find := range []func(call *wire.Part) int{
+		func(call *wire.Part) int { return first(byID, call.ID) },
+		func(call *wire.Part) int { return min(first(byName, ""), first(byName, call.Name)) },
 	} {
 		for i, call := range calls {
-			if j := slices.IndexFunc(spare, func(result *wire.Part) bool { return fits(call, result) }); answers[i] == nil && j >= 0 {
-				answers[i] = spare[j]
-				spare = slices.Delete(spare, j, j+1)
+			if j := find(call); answers[i] == nil && j < len(results) {
+				answers[i], taken[j] = results[j], true
 			}
 		}
 	}
@@ -62,6 +75,19 @@ func (v *visit) checkExpectations() {
 	}
 }
 
+// hasEnough reports whether a request has so many findings of this rule and
+// class that more would only repeat them. Placing each one reads the body.
+func (v *visit) hasEnough(rule string, class wire.Class) bool {
+	const enough = 5
+	n := 0
+	for i := range v.Findings {
+		if v.Findings[i].Rule == rule && v.Findings[i].Class == class {
+			n++
+		}
+	}
+	return n >= enough || slices.Contains(v.Policy.Allow, rule)
+}
+
 func (v *visit) checkExpectation(call, result *wire.Part, expect scenarios.Expect) {
 	content := result.Content()
 	saysFailure := rules.SaysFailure(content)
@@ -79,6 +105,9 @@ func (v *visit) checkExpectation(call, result *wire.Part, expect scenarios.Expec
 		problem = "should be marked as an error"
 	default:
 		class, problem = wire.Advice, "should report a failure, and does not seem to"
+	}
+	if v.hasEnough(rules.WrongResult.ID, class) {
+		return
 	}
 	finding := rules.WrongResult.Finding(0, "a result for turn %d %s\n  call    %s\n  result  %s",
 		v.Case.Prior.Step, problem, rules.CallLine(call), rules.Excerpt(content))

@@ -34,9 +34,11 @@ func (s *Stub) chooseTake(v *visit, after *take) choice {
 		}
 		return v.settle(s.nextInLine(same))
 	}
-	candidates := s.tapes.roots
+	var candidates []*take
 	if after != nil && len(after.next) > 0 {
 		candidates = after.next
+	} else {
+		candidates = s.tapes.shortlist(v)
 	}
 	best := s.mostAlike(v, candidates, after != nil && len(after.next) > 0)
 	switch {
@@ -175,13 +177,20 @@ func splitWords(text string) iter.Seq[string] {
 }
 
 func overlap(a, b map[string]bool) float64 {
-	shared := 0
+	shared := sharedWords(a, b)
+	return float64(shared+1) / float64(len(a)+len(b)-shared+1)
+}
+
+func sharedWords(a, b map[string]bool) (n int) {
+	if len(b) < len(a) {
+		a, b = b, a
+	}
 	for word := range a {
 		if b[word] {
-			shared++
+			n++
 		}
 	}
-	return float64(shared+1) / float64(len(a)+len(b)-shared+1)
+	return n
 }
 
 // miss explains why no recording answers a request.
@@ -230,7 +239,15 @@ func (s *Stub) chooseOther(v *visit, body []byte) (_ *take, missed bool) {
 	}
 	// Recordings are scrubbed, so the request must be too before they are compared.
 	live := cassettes.Interaction{Request: cassettes.Request{Method: v.Method, URL: v.Path, Body: body}}.Scrubbed().Request
-	var near, same []*take
+	// Most requests are as recorded, and need no comparison with thousands of others.
+	same := slices.DeleteFunc(slices.Clone(s.tapes.othersByBody[xxhash.Sum64(live.Body)]), func(t *take) bool {
+		return t.interaction.Request.Method != v.Method || t.exchange.Path != live.URL
+	})
+	if len(same) > 0 && len(live.Body) > 0 && !bytes.HasPrefix(body, []byte("--")) {
+		return s.nextInLine(same), false
+	}
+	var near []*take
+	same = nil
 	for _, t := range s.tapes.others {
 		recorded := &t.interaction.Request
 		if recorded.Method != v.Method || path.Base(t.exchange.Path) != path.Base(live.URL) {

@@ -145,7 +145,7 @@ func (s *Stub) locate(v *visit) {
 		prior = s.ledger.Locate(v.History)
 	}
 	if id := v.Request.PreviousID; id != "" {
-		v.UnknownPrevious = s.ledger.Stored(id) == nil && !s.tapes.continues(id)
+		v.UnknownPrevious = s.ledger.Stored(id) == nil && !s.tapes.continued[id]
 	}
 	if v.Case.Prior = prior; prior != nil {
 		turn := cueOf(prior.Entry).turn

@@ -9,6 +9,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // maxRetired bounds the replaced scripts, and the replaced recordings, that are
@@ -88,7 +89,7 @@ func (t *tapes) replaced(recordings []*cassettes.Cassette) tapes {
 	for _, tk := range slices.Concat(t.takes, t.others) {
 		known[tk.cassette] = append(known[tk.cassette], tk)
 	}
-	fresh := tapes{byBody: map[uint64][]*take{}}
+	var fresh tapes
 	for _, cassette := range recordings {
 		if known[cassette] == nil {
 			fresh.add(cassette)
@@ -102,13 +103,26 @@ func (t *tapes) replaced(recordings []*cassettes.Cassette) tapes {
 
 // file lists a take where requests will look for it.
 func (t *tapes) file(tk *take) {
+	if t.byBody == nil {
+		t.byBody, t.othersByBody = map[uint64][]*take{}, map[uint64][]*take{}
+		t.providers, t.continued, t.index = map[wire.API]wire.Provider{}, map[string]bool{}, &wordIndex{}
+	}
+	key := xxhash.Sum64(tk.interaction.Request.Body)
 	if tk.cue == nil {
-		t.others = append(t.others, tk)
+		t.others, t.othersByBody[key] = append(t.others, tk), append(t.othersByBody[key], tk)
 		return
 	}
 	if tk.parent == nil {
 		t.roots = append(t.roots, tk)
+		provider := tk.exchange.Provider
+		// With several, only what they all might accept is safe to demand.
+		if known := t.providers[tk.api]; known != "" && known != provider {
+			provider = wire.ProviderGeneric
+		}
+		t.providers[tk.api] = provider
 	}
-	key := xxhash.Sum64(tk.interaction.Request.Body)
+	if req := tk.exchange.Request; req != nil && req.PreviousID != "" {
+		t.continued[req.PreviousID] = true
+	}
 	t.takes, t.byBody[key] = append(t.takes, tk), append(t.byBody[key], tk)
 }

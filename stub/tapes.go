@@ -20,7 +20,12 @@ type tapes struct {
 	takes []*take
 	// roots open conversations; others are for other endpoints than generation.
 	roots, others []*take
-	byBody        map[uint64][]*take
+	// The rest are ways to find them. providers holds that of each API's roots,
+	// and continued the responses that recorded requests go on from.
+	byBody, othersByBody map[uint64][]*take
+	providers            map[wire.API]wire.Provider
+	continued            map[string]bool
+	index                *wordIndex
 }
 
 // A take is one recorded exchange.
@@ -45,9 +50,6 @@ type take struct {
 }
 
 func (t *tapes) add(cassette *cassettes.Cassette) {
-	if t.byBody == nil {
-		t.byBody = map[uint64][]*take{}
-	}
 	checker := Checker{groupOnly: true}
 	for i := range cassette.Interactions {
 		recorded := &cassette.Interactions[i]
@@ -83,25 +85,7 @@ func (t *tapes) providerFor(v *visit) wire.Provider {
 	if len(t.takes) == 0 || !rules.StandIn(v.url) || v.route.Provider != "" {
 		return v.Provider
 	}
-	var recorded wire.Provider
-	for _, tk := range t.roots {
-		if tk.api != v.codec.Traits().API {
-			continue
-		}
-		// With several, only what they all might accept is safe to demand.
-		if recorded != "" && recorded != tk.exchange.Provider {
-			return wire.ProviderGeneric
-		}
-		recorded = tk.exchange.Provider
-	}
-	return cmp.Or(recorded, v.Provider)
-}
-
-// continues reports whether a recorded request goes on from this response.
-func (t *tapes) continues(id string) bool {
-	return slices.ContainsFunc(t.takes, func(tk *take) bool {
-		return tk.exchange.Request != nil && tk.exchange.Request.PreviousID == id
-	})
+	return cmp.Or(t.providers[v.codec.Traits().API], v.Provider)
 }
 
 // failed reports whether the recording is of an error or a broken stream.
@@ -181,14 +165,15 @@ const knownPaths = `a model's turn is a POST to one of
   /v1beta/models/MODEL:generateContent   /model/MODEL/converse`
 
 func (j *judgement) judgeUnplayedTakes() {
-	for _, cassette := range j.config.Cassettes {
-		var unplayed []string
-		for _, t := range j.tapes.takes {
-			// A failure that the loop did not meet again covers nothing.
-			if t.cassette == cassette && t.plays == 0 && (!t.failed() || len(cassette.Interactions) == 1) {
-				unplayed = append(unplayed, fmt.Sprintf("\n  %s", t.describe()))
-			}
+	byCassette := map[*cassettes.Cassette][]string{}
+	for _, t := range j.tapes.takes {
+		// A failure that the loop did not meet again covers nothing.
+		if t.plays == 0 && (!t.failed() || len(t.cassette.Interactions) == 1) {
+			byCassette[t.cassette] = append(byCassette[t.cassette], "\n  "+t.describe())
 		}
+	}
+	for _, cassette := range j.config.Cassettes {
+		unplayed := byCassette[cassette]
 		if n := len(unplayed); n > 0 {
 			j.report(rules.NotPlayed.Finding(0, "%s holds %s that no request asked for%s%s",
 				cassette.Name, rules.Count(n, "turn"), strings.Join(unplayed[:min(n, 8)], ""), j.loopError()))

@@ -97,15 +97,22 @@ func (l *Ledger) resumed(entry *Entry, context uint64, echo []*wire.Part) *Entry
 // write each call with its result as a round of its own.
 func (h *History) span(turn *wire.Turn, found int, echo []*wire.Part) (first, last int) {
 	missing := turn.Count(wire.KindCall) - countCalls(echo)
+	if missing <= 0 {
+		return found, found
+	}
+	ids, names := map[string]bool{}, map[string]bool{}
+	for i := range turn.Parts {
+		if said := &turn.Parts[i]; said.Kind == wire.KindCall {
+			ids[said.ID], names[said.Name] = said.ID != "", true
+		}
+	}
 	supplies := func(i int, byContent bool) bool {
 		if missing <= 0 || i < 0 || i >= len(h.rounds) {
 			return false
 		}
 		more, _ := h.partsOf(h.rounds[i], nil, nil)
 		for _, back := range more {
-			if back.Kind == wire.KindCall && slices.ContainsFunc(turn.Parts, func(said wire.Part) bool {
-				return said.Kind == wire.KindCall && (said.ID != "" && said.ID == back.ID || byContent && said.Name == back.Name)
-			}) {
+			if back.Kind == wire.KindCall && (ids[back.ID] || byContent && names[back.Name]) {
 				missing -= countCalls(more)
 				return true
 			}
@@ -195,9 +202,11 @@ func (l *Ledger) identify(h *History, context uint64, echo, results []*wire.Part
 	if l.Live && open != nil && !displaced {
 		return open
 	}
-	// A history with a new question in it is some other conversation's.
+	// A history with a new question in it is some other conversation's, unless
+	// it ends with the results that the stub is waiting for.
+	awaited := l.Live && len(results) > 0 && h.Context == Mix(context, 1)
 	if entry := l.index[names]; names != 0 && entry != nil && entry.Continued < entry.Served &&
-		h.UserTexts <= entry.Asked.UserTexts && resemblance(entry.Turn, echo, nil) >= sameContent {
+		(awaited || h.UserTexts <= entry.Asked.UserTexts) && resemblance(entry.Turn, echo, nil) >= sameContent {
 		return entry
 	}
 	return best
@@ -326,10 +335,13 @@ func (m *Match) Said() []wire.Part {
 
 // withEchoedSignatures gives a part that has two valid signatures the one that the loop took.
 func (m *Match) withEchoedSignatures(said []wire.Part) []wire.Part {
+	cloned := false
 	for i := range said {
 		if detail := said[i].Detail; detail != nil && detail.Reissued != "" &&
 			slices.ContainsFunc(m.Echo, func(back *wire.Part) bool { return back.Signature == detail.Reissued }) {
-			said = slices.Clone(said)
+			if !cloned {
+				said, cloned = slices.Clone(said), true
+			}
 			said[i].Signature = detail.Reissued
 		}
 	}

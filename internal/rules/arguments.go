@@ -51,6 +51,7 @@ func checkArguments(p *pass) {
 	var rows table
 	var first *wire.Part
 	var worst change
+	drops := p.dropsCalls()
 	for _, call := range e.calls {
 		if call.back == nil {
 			continue
@@ -60,7 +61,7 @@ func checkArguments(p *pass) {
 		taken := func(other echoedCall) bool {
 			return other.back == nil && ledger.SameArguments(other.said.Text.String(), call.back.Text.String())
 		}
-		if !changed || p.dropsCalls() && (kind == emptied || slices.ContainsFunc(e.calls[:min(len(e.calls), maxSameID)], taken)) {
+		if !changed || drops && (kind == emptied || slices.ContainsFunc(e.calls[:min(len(e.calls), maxSameID)], taken)) {
 			continue
 		}
 		if kind == emptied && !p.req.Stream {

@@ -61,27 +61,50 @@ func newEcho(said []wire.Part, copied []*wire.Part) *echo {
 			e.calls = append(e.calls, echoedCall{said: &e.said[i]})
 		}
 	}
-	e.join(func(said, back *wire.Part) bool { return said.ID != "" && said.ID == back.ID })
-	e.join(func(said, back *wire.Part) bool {
+	e.join(func(call *wire.Part) string { return call.ID }, func(said, back *wire.Part) bool { return said.ID != "" && said.ID == back.ID })
+	e.join(func(call *wire.Part) string { return Token(call.Name, call.Text.String()) }, func(said, back *wire.Part) bool {
 		return said.Name == back.Name && ledger.SameArguments(said.Text.String(), back.Text.String())
 	})
-	e.join(func(said, back *wire.Part) bool { return said.Name == back.Name })
-	e.join(func(_, _ *wire.Part) bool { return true })
+	e.join(func(call *wire.Part) string { return call.Name }, func(said, back *wire.Part) bool { return said.Name == back.Name })
+	e.join(func(*wire.Part) string { return "" }, func(_, _ *wire.Part) bool { return true })
 	return e
 }
 
 // join gives each call that has no copy yet the first spare one that fits.
-func (e *echo) join(fits func(said, back *wire.Part) bool) {
+// Calls that fit have the same key, by which a turn out of order is searched.
+func (e *echo) join(key func(*wire.Part) string, fits func(said, back *wire.Part) bool) {
+	const few = 16
+	if len(e.extra) <= few {
+		for i := range e.calls {
+			e.extra = e.calls[i].take(e.extra, fits)
+		}
+		return
+	}
+	spare, taken := map[string][]*wire.Part{}, map[*wire.Part]bool{}
+	for _, back := range e.extra {
+		k := key(back)
+		spare[k] = append(spare[k], back)
+	}
 	for i := range e.calls {
-		call := &e.calls[i]
-		for j := 0; call.back == nil && j < min(len(e.extra), maxSameID); j++ {
-			if fits(call.said, e.extra[j]) {
-				call.back = e.extra[j]
-				copy(e.extra[1:j+1], e.extra[:j])
-				e.extra = e.extra[1:]
-			}
+		if call := &e.calls[i]; call.back == nil {
+			k := key(call.said)
+			spare[k] = call.take(spare[k], fits)
+			taken[call.back] = true
 		}
 	}
+	e.extra = slices.DeleteFunc(e.extra, func(back *wire.Part) bool { return taken[back] })
+}
+
+// take looks for a call's copy among the first spare ones, and returns the others.
+func (c *echoedCall) take(spare []*wire.Part, fits func(said, back *wire.Part) bool) []*wire.Part {
+	for j := 0; c.back == nil && j < min(len(spare), maxSameID); j++ {
+		if fits(c.said, spare[j]) {
+			c.back = spare[j]
+			copy(spare[1:j+1], spare[:j])
+			return spare[1:]
+		}
+	}
+	return spare
 }
 
 // whole returns the comparison if the copy has every call. Otherwise what else
