@@ -89,6 +89,29 @@ func TestLargeBodiesAreNotKept(t *testing.T) {
 	assert.Less(t, liveHeap()-before, 16<<20)
 }
 
+func TestClientsThatLeaveMidStreamLeaveNothing(t *testing.T) {
+	sockets := func() (n int) {
+		entries, err := os.ReadDir("/proc/self/fd")
+		if err != nil {
+			t.Skip("descriptors are counted in /proc")
+		}
+		return len(entries)
+	}
+	stalled := scenarios.Scenario{Turns: []scenarios.Turn{{Text: "Mild and dry.", Break: scenarios.BreakStall}, {Text: "Mild."}}}
+	f := start(t, Config{Stub: stub.Config{Scenarios: []scenarios.Scenario{stalled}}})
+	goroutines, descriptors := runtime.NumGoroutine(), sockets()
+	for i := range 50 {
+		body := fmt.Sprintf(`{"model":"m","max_tokens":9,"stream":true,"messages":[{"role":"user","content":"Hi %d"}]}`, i)
+		conn := f.dial(head(len(body)) + body)
+		status := make([]byte, len("HTTP/1.1 200"))
+		_, err := io.ReadFull(conn, status)
+		require.NoError(t, err)
+		require.Equal(t, "HTTP/1.1 200", string(status))
+		require.NoError(t, conn.Close())
+	}
+	assert.Eventually(t, func() bool { return runtime.NumGoroutine() <= goroutines+2 && sockets() <= descriptors }, patience, tick)
+}
+
 func TestSlowClientsAreCutOffAndLeaveNothing(t *testing.T) {
 	before := runtime.NumGoroutine()
 	long := scenarios.Text(strings.Repeat("a", 24<<20))
