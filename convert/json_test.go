@@ -112,3 +112,11 @@ func TestWhatCannotBeConverted(t *testing.T) {
 	_, _, err := convert.JSON([]byte(loose), convert.Options{To: wire.Gemini, Provider: wire.ProviderMistral})
 	assert.EqualError(t, err, "mistral is not known to serve gemini: its usual API is openai-chat")
 }
+
+func TestReasoningStaysOnWhereItIsNotTheCause(t *testing.T) {
+	const forced = `{"model":"gpt-4o","messages":[{"role":"user","content":"Hi"}],"tool_choice":"required","tools":[{"type":"function","function":{"name":"f"}}]}`
+	out, notes, err := convert.JSON([]byte(forced), convert.Options{To: wire.Anthropic, Model: "claude-opus-5-5"})
+	require.NoError(t, err)
+	assert.NotContains(t, string(out), "thinking")
+	assert.Contains(t, noteLines(notes), "cannot be forced")
+}

@@ -162,7 +162,7 @@ func (j *job) withOtherReasoning(*wire.Request, *wire.Finding) bool {
 	case asked.Mode != "" || asked.Effort != "":
 		j.note(Lost, asked.At, "the reasoning settings, which %s refuses in this request", j.model)
 		*asked = wire.Reasoning{}
-	case j.profile.Thinking(j.req).Any() || j.dest.SystemMessages:
+	case j.profile.Thinking(j.req).Text || j.dest.SystemMessages:
 		j.note(Added, 0, "reasoning turned off, as %s demands in this request", j.model)
 		*asked = wire.Reasoning{Mode: wire.ReasoningOff}
 	default:

@@ -1,6 +1,7 @@
 package stub
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 
@@ -86,7 +87,11 @@ func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) 
 				part.Signature = items.signature()
 			}
 		case wire.KindServerCall:
-			search = items.id("srvtoolu_", 24, alphanumeric)
+			if traits.API == wire.Anthropic {
+				search = items.id("srvtoolu_", 24, alphanumeric)
+			} else {
+				search = items.id(form.Prefix, cmp.Or(form.Length, 8), alphanumeric)
+			}
 			part.ID = search
 		case wire.KindServerResult:
 			part.ID = search

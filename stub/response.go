@@ -53,6 +53,10 @@ func (s *Stub) encode(v *visit, played performance) *response {
 		v.Error = turn.Error
 		resp := v.errorResponse()
 		resp.delay = cut.Delay
+		if turn.Error.RetryAfter == 0 {
+			// SDKs that know this header skip their backoff; a loop's own is still tested.
+			resp.header.Set("Retry-After-Ms", "1")
+		}
 		return resp
 	}
 	v.Turn = turn

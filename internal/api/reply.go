@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -29,6 +31,16 @@ type Reply struct {
 	Cut bool
 }
 
+// Candidates returns how many answers the request asks for, from 1 to most.
+func (r *Reply) Candidates(most int) int {
+	value := r.Request.Setting(wire.Candidates).Value
+	if value == "" {
+		return 1
+	}
+	n, _ := strconv.Atoi(value)
+	return min(max(n, 1), most)
+}
+
 // A Streamer writes one turn's events. Parts are named by their index in the
 // turn. Text, reasoning and calls get deltas; other parts only open and close.
 type Streamer interface {
@@ -46,6 +58,7 @@ type Streamer interface {
 func Encode(codec Codec, out *Frames, reply *Reply) {
 	out.Reset(reply.Habits)
 	if !reply.Request.Stream {
+		out.ContentType = cmp.Or(codec.Traits().ContentType, out.ContentType)
 		codec.EncodeReply(&out.Writer, reply)
 		out.EndFrame()
 		return

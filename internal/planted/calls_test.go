@@ -127,7 +127,7 @@ var callBugs = []bug{
 		return results
 	})},
 	{kind: "wrong-result-id", does: "answers with another kind of id", scenario: "single", rule: "orphan-result", apis: fragmenting, plant: inParts(wire.KindResult, func(result *wire.Part) { result.ID = "fc_1234" })},
-	{kind: "split-results", does: "puts a note between results", scenario: "image-result", rule: "misplaced-result", apis: only(wire.OpenAIChat, wire.Anthropic, wire.Bedrock), plant: afterFirstResult},
+	{kind: "split-results", does: "puts a note between results", scenario: "image-result", rule: "misplaced-result", apis: only(wire.OpenAIChat, wire.Anthropic), plant: afterFirstResult},
 	{kind: "split-results", does: "sends a content for each result", scenario: "parallel", rule: "misplaced-result", apis: only(wire.Gemini), provider: wire.ProviderVertex, plant: messagePerResult},
 	{kind: "split-results", does: "sends a message for each result", scenario: "parallel", rule: "misplaced-result", apis: only(wire.Bedrock), plant: messagePerResult},
 	{kind: "orphan-result", does: "trims inside a round", scenario: "large-results", rule: "orphan-result", plant: inRequest(func(req *wire.Request) {

@@ -1,8 +1,9 @@
 package rules
 
 import (
-	"strings"
+	"cmp"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -28,50 +29,51 @@ type thinker struct {
 	api wire.API
 	// provider is empty for every host of the API.
 	provider wire.Provider
-	// models holds space-separated parts of model names; empty means all.
-	models string
+	// models is nil for all.
+	models *family
 	// unasked is set for models that reason unless told not to.
 	unasked bool
+	// alwaysSigns is set for models that sign their calls even with thinking off.
+	alwaysSigns bool
 	// hidden is set where the text comes only when a summary is asked for.
 	hidden bool
 	shows  Thinking
 }
 
+func like(parts ...string) *family { return containing("", parts...) }
+
 // thinkers is searched in order.
 var thinkers = []thinker{
+	{api: wire.Anthropic, models: claudeFrom5, unasked: true, hidden: true, shows: Thinking{Text: true, Signed: true}},
+	{api: wire.Anthropic, models: claudeFrom47, hidden: true, shows: Thinking{Text: true, Signed: true}},
 	{api: wire.Anthropic, shows: Thinking{Text: true, Signed: true}},
-	{api: wire.Bedrock, models: "deepseek.r1", unasked: true, shows: Thinking{Text: true}},
+	{api: wire.Bedrock, models: like("deepseek.r1", "gpt-oss", "minimax-m2", "kimi-k2-thinking"), unasked: true, shows: Thinking{Text: true}},
 	{api: wire.Bedrock, shows: Thinking{Text: true, Signed: true}},
-	{api: wire.Gemini, models: "gemini-1 gemini-2.0 gemma"},
-	{api: wire.Gemini, models: "gemini-2.5", hidden: true, shows: Thinking{Text: true, OnCall: true}},
-	{api: wire.Gemini, unasked: true, hidden: true, shows: Thinking{Text: true, OnCall: true}},
+	{api: wire.Gemini, models: like("gemini-1", "gemini-2.0", "gemma")},
+	{api: wire.Gemini, models: like("gemini-2.5-flash-lite"), hidden: true, shows: Thinking{Text: true, OnCall: true}},
+	{api: wire.Gemini, models: like("gemini-2.5"), unasked: true, hidden: true, shows: Thinking{Text: true, OnCall: true}},
+	{api: wire.Gemini, unasked: true, alwaysSigns: true, hidden: true, shows: Thinking{Text: true, OnCall: true}},
+	{api: wire.Ollama, models: ollamaThinkers, unasked: true, shows: Thinking{Text: true}},
 	{api: wire.Ollama, shows: Thinking{Text: true}},
-	{api: wire.OpenAIResponses, models: "gpt-3 gpt-4 -chat"},
-	{api: wire.OpenAIResponses, models: "o1 o3 o4 gpt-5 gpt-6 codex", unasked: true, hidden: true, shows: Thinking{Text: true, Item: true}},
+	{api: wire.OpenAIResponses, models: like("gpt-3", "gpt-4", "-chat")},
+	{api: wire.OpenAIResponses, models: gpt51To54, hidden: true, shows: Thinking{Text: true, Item: true}},
+	{api: wire.OpenAIResponses, models: like("o1", "o3", "o4", "gpt-5", "gpt-6", "codex"), unasked: true, hidden: true, shows: Thinking{Text: true, Item: true}},
 	{api: wire.OpenAIResponses, hidden: true, shows: Thinking{Text: true, Item: true}},
-	{api: wire.OpenAIChat, provider: wire.ProviderDeepSeek, models: "reasoner v4", unasked: true, shows: Thinking{Text: true, Field: "reasoning_content"}},
+	{api: wire.OpenAIChat, provider: wire.ProviderDeepSeek, models: like("reasoner", "v4", "deepseek-flash"), unasked: true, shows: Thinking{Text: true, Field: "reasoning_content"}},
 	{api: wire.OpenAIChat, provider: wire.ProviderDeepSeek, shows: Thinking{Text: true, Field: "reasoning_content"}},
-	{api: wire.OpenAIChat, provider: wire.ProviderMoonshot, models: "thinking k2.5 k2.6", unasked: true, shows: Thinking{Text: true, Field: "reasoning_content"}},
-	{api: wire.OpenAIChat, provider: wire.ProviderGemini, models: "gemini-3 gemini-4", unasked: true, shows: Thinking{OnCall: true}},
-	{api: wire.OpenAIChat, provider: wire.ProviderVertex, models: "gemini-3 gemini-4", unasked: true, shows: Thinking{OnCall: true}},
-	{api: wire.OpenAIChat, provider: wire.ProviderGroq, models: "gpt-oss qwen3", unasked: true, shows: Thinking{Text: true, Field: "reasoning"}},
+	{api: wire.OpenAIChat, provider: wire.ProviderMoonshot, models: like("thinking", "k2.5", "k2.6"), unasked: true, shows: Thinking{Text: true, Field: "reasoning_content"}},
+	{api: wire.OpenAIChat, provider: wire.ProviderGemini, models: like("gemini-3", "gemini-4"), unasked: true, alwaysSigns: true, shows: Thinking{OnCall: true}},
+	{api: wire.OpenAIChat, provider: wire.ProviderVertex, models: like("gemini-3", "gemini-4"), unasked: true, alwaysSigns: true, shows: Thinking{OnCall: true}},
+	{api: wire.OpenAIChat, provider: wire.ProviderGroq, models: like("gpt-oss", "qwen3"), unasked: true, shows: Thinking{Text: true, Field: "reasoning"}},
 	{api: wire.OpenAIChat, provider: wire.ProviderOpenRouter, shows: Thinking{Text: true, Field: "reasoning"}},
 	{api: wire.OpenAIChat, provider: wire.ProviderOllama, shows: Thinking{Text: true, Field: "reasoning"}},
 	{api: wire.OpenAIChat, provider: wire.ProviderGeneric, shows: Thinking{Text: true, Field: "reasoning_content"}},
 }
 
-func findThinker(provider wire.Provider, api wire.API, model string) thinker {
+func findThinker(provider wire.Provider, in wire.API, model string) thinker {
 	for _, t := range thinkers {
-		if t.api != api || t.provider != "" && t.provider != provider {
-			continue
-		}
-		if t.models == "" {
+		if t.api == in && (t.provider == "" || t.provider == provider) && (t.models == nil || t.models.has(model)) {
 			return t
-		}
-		for part := range strings.FieldsSeq(t.models) {
-			if strings.Contains(model, part) {
-				return t
-			}
 		}
 	}
 	return thinker{}
@@ -83,8 +85,7 @@ func (p *Profile) Thinking(req *wire.Request) Thinking {
 	off := asked.Mode == wire.ReasoningOff || asked.Effort == "none"
 	on := asked.Mode != "" || asked.Effort != "" && p.Traits.API != wire.Anthropic || asked.Summary || asked.Budget != 0
 	shows := p.thinker.shows
-	// A model that always signs its calls does so however little it thinks.
-	if off && shows.OnCall && p.thinker.unasked {
+	if off && p.thinker.alwaysSigns {
 		return Thinking{OnCall: true}
 	}
 	if off || !on && !p.thinker.unasked {
@@ -103,16 +104,20 @@ type IDForm struct {
 	Length int
 }
 
-// idForms holds the providers whose ids differ from the API's usual ones.
-var idForms = map[wire.Provider]IDForm{wire.ProviderMistral: {Length: 9}}
-
-// CallIDs describes the call ids that the provider issues.
-func (p *Profile) CallIDs() IDForm {
-	if form, ok := idForms[p.Provider]; ok && !p.Traits.PairsByOrder {
-		return form
-	}
-	if p.Traits.CallPrefix == "" {
+// findIDForm returns the form of a model's call ids.
+func findIDForm(provider wire.Provider, traits *api.Traits, model string) IDForm {
+	switch {
+	case provider == wire.ProviderMistral && !traits.PairsByOrder:
+		return IDForm{Length: 9}
+	case provider == wire.ProviderGemini && traits.API == wire.Gemini && geminiFrom3.has(model):
+		return IDForm{Length: 8}
+	case traits.CallPrefix == "":
 		return IDForm{}
 	}
-	return IDForm{Prefix: p.Traits.CallPrefix, Length: 24}
+	return IDForm{Prefix: traits.CallPrefix, Length: cmp.Or(idLengths[traits.API], 24)}
 }
+
+var idLengths = map[wire.API]int{wire.Bedrock: 22, wire.Ollama: 8}
+
+// CallIDs describes the call ids that the provider issues.
+func (p *Profile) CallIDs() IDForm { return p.ids }

@@ -12,6 +12,7 @@ var (
 	claudeTo45      = claudeBetween("Claude 4.5 and earlier", 0, 405)
 	claudeFrom46    = claudeBetween("Claude 4.6 and later", 406, latest)
 	claudeFrom47    = claudeBetween("Claude 4.7 and later", 407, latest)
+	claudeFrom5     = claudeBetween("Claude 5 and later", 500, latest)
 	claude55        = claudeBetween("Claude 5.5", 505, 505)
 	claudeHaiku45   = claudeLines("Claude Haiku 4.5", span{"haiku", 405, 405})
 	claudeNoSystem  = claudeLines("Claude Opus to 4.7, Sonnet to 5, Haiku to 4.5", span{"opus", 0, 407}, span{"sonnet", 0, 500}, span{"haiku", 0, 405})
@@ -23,16 +24,19 @@ var (
 	geminiFrom36 = numbered("Gemini 3.6 and later", "gemini-", 306, latest)
 
 	gpt4o      = containing("GPT-4o", "gpt-4o")
+	gpt51To54  = numbered("GPT-5.1 to 5.4", "gpt-", 501, 504).but("-codex", "-pro")
 	gpt54And55 = numbered("GPT-5.4 and 5.5", "gpt-", 504, 505).but("-chat")
 	gpt56      = numbered("GPT-5.6", "gpt-", 506, 506).but("-chat")
 	o3         = starting("o3", "o3")
 	o1Mini     = starting("o1-mini", "o1-mini")
 	reasoners  = starting("the o-series and GPT-5", "o1", "o3", "o4", "gpt-5").but("-chat", "-search")
 
-	userFirst    = containing("Nova, Llama, Mistral and Cohere", "amazon.nova", "meta.llama", "mistral.", "cohere.")
-	llama        = containing("Llama", "meta.llama")
-	groqCompound = starting("Compound", "groq/compound", "compound-")
-	kimiThinker  = containing("Kimi K2.5 and K2.6", "k2.5", "k2.6")
+	otherMakers    = containing("models that OpenAI does not make", "claude", "gemini", "gemma", "llama", "qwen", "mistral", "deepseek", "kimi", "grok", "glm-", "phi-")
+	userFirst      = containing("Nova, Llama, Mistral and Cohere", "amazon.nova", "meta.llama", "mistral.", "cohere.")
+	llama          = containing("Llama", "meta.llama")
+	groqCompound   = starting("Compound", "groq/compound", "compound-")
+	ollamaThinkers = containing("Ollama's thinking models", "qwen3", "gemma4", "gpt-oss", "deepseek-r1").but("coder", "instruct")
+	kimiThinker    = containing("Kimi K2.5 and K2.6", "k2.5", "k2.6")
 )
 
 // A version is a model's major number times 100, plus its minor one.

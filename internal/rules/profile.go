@@ -67,6 +67,7 @@ type Profile struct {
 	Envelope api.Envelope
 
 	thinker thinker
+	ids     IDForm
 	// stances holds those that apply, by fault.
 	stances [][]*stance
 	// rules holds those that can find something, in the order of their phases.
@@ -112,7 +113,10 @@ func ProfileOf(provider wire.Provider, traits *api.Traits, model string) *Profil
 }
 
 func newProfile(provider wire.Provider, traits *api.Traits, model string) *Profile {
-	p := &Profile{Provider: provider, Traits: traits, thinker: findThinker(provider, traits.API, model), stances: make([][]*stance, faultCount)}
+	p := &Profile{
+		Provider: provider, Traits: traits, stances: make([][]*stance, faultCount),
+		thinker: findThinker(provider, traits.API, model), ids: findIDForm(provider, traits, model),
+	}
 	if i := slices.IndexFunc(dossiers, func(d *dossier) bool { return d.provider == provider && d.api == traits.API }); i >= 0 {
 		p.Envelope = dossiers[i].envelope
 		if dossiers[i].deployments {

@@ -24,6 +24,7 @@ const (
 	claudeCircular = ": Invalid schema: Circular reference detected in schema definitions: {name} -> {name}. Self-referencing or mutually-referencing definitions are not supported."
 	claudeComplex  = "Schema is too complex for compilation. Try reducing the number of tools or simplifying tool schemas."
 	claudeBudget   = "`max_tokens` must be greater than `thinking.budget_tokens`. Please consult our documentation at https://docs.claude.com/en/docs/build-with-claude/extended-thinking#max-tokens-and-context-window-size"
+	claudeForced   = "Thinking may not be enabled when tool_choice forces tool use."
 	claudeCeiling  = "max_tokens: {n} > {limit}, which is the maximum allowed number of output tokens for {model}"
 	claudeServer   = "messages.{i}: `{name}` tool use with id `{id}` was found "
 
@@ -79,7 +80,7 @@ var anthropicMessages = file(dossier{provider: wire.ProviderAnthropic, api: wire
 	{on: toolRepeated, message: "tools: Tool names must be unique.", evidence: replayProbes},
 	{on: choiceUndeclared, message: "Tool '{name}' not found in provided tools", evidence: replayProbes},
 	{on: choiceForced, models: claudeNoForcing, message: `tool_choice: type "tool" and "any" are not supported for this model.`, evidence: variantProbes},
-	{on: forcedThinking, names: "enabled", message: "Thinking may not be enabled when tool_choice forces tool use.", evidence: claudeThinkGuide},
+	{on: forcedThinking, names: "enabled", message: claudeForced, evidence: claudeThinkGuide},
 
 	{on: rootUntyped, in: claudeTools, message: claudeTool + ".input_schema.type: Field required", evidence: byRig},
 	{on: rootNotObject, in: claudeTools, message: claudeTool + ".input_schema.type: Input should be 'object'", evidence: byRig},

@@ -34,6 +34,7 @@ var _ = file(dossier{provider: wire.ProviderBedrock, api: wire.Bedrock, stances:
 	{on: wrongType, names: "input", got: "null", message: "The value at {dots} is empty.", evidence: quoted},
 	{on: wrongType, names: "input json", message: "The format of the value at {dots} is invalid. Provide a json object for the field and try again.", evidence: quoted},
 	{on: wrongType, names: "content system toolChoice", class: wire.Broken, evidence: converseGuide},
+	{on: foreignRole, names: "tool function model developer", message: converseMust + "satisfy enum value set: [user, assistant]", evidence: quoted},
 	{on: foreignRole, class: wire.Broken, evidence: converseGuide},
 	{on: missingField, class: wire.Broken, evidence: converseGuide},
 	{on: emptyValue, names: "description tools", message: converseNotEmpty, evidence: "BerriAI/litellm#24668"},
@@ -54,7 +55,7 @@ var _ = file(dossier{provider: wire.ProviderBedrock, api: wire.Bedrock, stances:
 	{on: systemFirst, class: wire.Advice, evidence: converseGuide},
 	{on: textBesideResult, models: llama, message: "messages.{i}.content: Conversation blocks and tool result blocks cannot be provided in the same turn.", evidence: "strands-agents/harness-sdk#1223"},
 	{on: partBeforeResult, models: claude, class: wire.Advice, evidence: claudeToolGuide + ", which is about Anthropic's own API"},
-	{on: forcedThinking, models: claude, names: "enabled", class: wire.Advice, evidence: claudeThinkGuide + ", which is about Anthropic's own API"},
+	{on: forcedThinking, models: claude, names: "enabled", message: fromModel + claudeForced, evidence: "pydantic/pydantic-ai#3092, strands-agents/sdk-typescript#798"},
 }, relayed(
 	changedSignature, changedRedacted, emptyText, blankText, endsWithModel, rootUnion,
 	thinkingMode, samplingChanged, choiceForced,

@@ -34,7 +34,7 @@ var _ = file(dossier{provider: wire.ProviderMistral, api: wire.OpenAIChat, envel
 	{on: foreignField, in: chatRoles, status: 422, message: "Extra inputs are not permitted", kind: "extra_forbidden", param: "{path}", evidence: quoted},
 	{on: unknownType, in: "tool", names: "web_search", status: 422, message: "Input should be 'function'", kind: "enum", param: "{path}", evidence: byGenai},
 	{on: foreignType, names: "any", class: tolerated, evidence: byRig},
-	{on: wrongType, names: "arguments", got: "object", class: tolerated, evidence: "no report of a refusal"},
+	{on: wrongType, names: "arguments", got: "object", class: tolerated, evidence: "a refusal is not confirmed here"},
 }})
 
 var _ = file(dossier{provider: wire.ProviderDeepSeek, api: wire.OpenAIChat, stances: []stance{

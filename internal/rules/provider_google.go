@@ -65,7 +65,7 @@ var _ = file(dossier{provider: wire.ProviderVertex, api: wire.Gemini, like: gemi
 	{on: secondResult, message: geminiCount, evidence: "google-gemini/gemini-cli#16543"},
 	{on: resultsSplit, message: geminiCount, evidence: "google-gemini/gemini-cli#16543"},
 	{on: unknownRole, message: "Please use a valid role: user, model.", evidence: "recorded by open-telemetry/opentelemetry-python-contrib"},
-	{on: keywordRefused, names: "additionalProperties", class: tolerated, evidence: "no report of this refusal on Vertex"},
+	{on: keywordRefused, names: "additionalProperties", class: tolerated, evidence: "a refusal is not confirmed here"},
 	{on: doubtfulFormat, class: tolerated, evidence: "the documentation of `Schema` in googleapis/go-genai"},
 }})
 

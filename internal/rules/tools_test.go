@@ -21,6 +21,7 @@ func TestTools(t *testing.T) {
 		{"a choice without tools on Responses", atResponses, responsesWith(`"tool_choice":"auto"`, user), ""},
 		{"an undeclared choice on a lenient host", atGeneric, chatWith(chatTools+`,"tool_choice":{"type":"function","function":{"name":"g"}}`, user), "bad-tool-choice broken"},
 		{"forcing a model that cannot be", atAnthropic, with(claudeWith(forced, user), "4-5", "5-5"), "bad-tool-choice refused"},
+		{"forcing with thinking through Converse", with(atClaude, "5-5", "4-5"), request(with(converseTools, `{"tools"`, `{"toolChoice":{"any":{}},"tools"`)+`,"additionalModelRequestFields":{"thinking":{"type":"enabled","budget_tokens":1024}}`, "messages", converseUser), "bad-tool-choice refused"},
 		{"forcing with adaptive thinking", atAnthropic, with(claudeWith(forced+`,"thinking":{"type":"adaptive"}`, user), "4-5", "4-6"), ""},
 	})
 }

@@ -19,14 +19,14 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 438
+    content_length: 434
     headers:
       Content-Type:
       - application/json
       X-Amzn-Requestid:
       - req_steptwo
-    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_N8jhgaRxFcBZI1mB1I0GB0nI","type":"tool_use"}},{"toolUse":{"input":{"city":"Tokyo"},"name":"get_weather","toolUseId":"tooluse_DyhhN1lnvG6lANr3sJsL99B9","type":"tool_use"}}],"role":"assistant"}},"stopReason":"tool_use","usage":{"inputTokens":82,"outputTokens":10,"serverToolUsage":{},"totalTokens":92}}'
-    chunks: 438+0s
+    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_N8jhgaRxFcBZI1mB1I0GB0","type":"tool_use"}},{"toolUse":{"input":{"city":"Tokyo"},"name":"get_weather","toolUseId":"tooluse_DyhhN1lnvG6lANr3sJsL99","type":"tool_use"}}],"role":"assistant"}},"stopReason":"tool_use","usage":{"inputTokens":82,"outputTokens":10,"serverToolUsage":{},"totalTokens":92}}'
+    chunks: 434+0s
     duration: 0s
     status: 200 OK
     code: 200
@@ -38,11 +38,11 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 804
+    content_length: 796
     headers:
       Content-Type:
       - application/json
-    body: '{"inferenceConfig":{"maxTokens":8192},"toolConfig":{"tools":[{"toolSpec":{"name":"get_weather","description":"Gives the weather in a city.","inputSchema":{"json":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}}]},"messages":[{"role":"user","content":[{"text":"Weather in Paris and Tokyo?"}]},{"role":"assistant","content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_N8jhgaRxFcBZI1mB1I0GB0nI"}},{"toolUse":{"input":{"city":"Tokyo"},"name":"get_weather","toolUseId":"tooluse_DyhhN1lnvG6lANr3sJsL99B9"}}]},{"role":"user","content":[{"toolResult":{"toolUseId":"tooluse_N8jhgaRxFcBZI1mB1I0GB0nI","content":[{"text":"Mild in Paris."}]}},{"toolResult":{"toolUseId":"tooluse_DyhhN1lnvG6lANr3sJsL99B9","content":[{"text":"Mild in Tokyo."}]}}]}]}'
+    body: '{"inferenceConfig":{"maxTokens":8192},"toolConfig":{"tools":[{"toolSpec":{"name":"get_weather","description":"Gives the weather in a city.","inputSchema":{"json":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}}]},"messages":[{"role":"user","content":[{"text":"Weather in Paris and Tokyo?"}]},{"role":"assistant","content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_N8jhgaRxFcBZI1mB1I0GB0"}},{"toolUse":{"input":{"city":"Tokyo"},"name":"get_weather","toolUseId":"tooluse_DyhhN1lnvG6lANr3sJsL99"}}]},{"role":"user","content":[{"toolResult":{"toolUseId":"tooluse_N8jhgaRxFcBZI1mB1I0GB0","content":[{"text":"Mild in Paris."}]}},{"toolResult":{"toolUseId":"tooluse_DyhhN1lnvG6lANr3sJsL99","content":[{"text":"Mild in Tokyo."}]}}]}]}'
   response:
     proto: HTTP/1.1
     proto_major: 1
@@ -53,7 +53,7 @@ interactions:
       - application/json
       X-Amzn-Requestid:
       - req_steptwo
-    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"text":"Mild in both."}],"role":"assistant"}},"stopReason":"end_turn","usage":{"inputTokens":202,"outputTokens":4,"serverToolUsage":{},"totalTokens":206}}'
+    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"text":"Mild in both."}],"role":"assistant"}},"stopReason":"end_turn","usage":{"inputTokens":200,"outputTokens":4,"serverToolUsage":{},"totalTokens":204}}'
     chunks: 214+0s
     duration: 0s
     status: 200 OK

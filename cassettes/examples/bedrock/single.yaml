@@ -19,14 +19,14 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 312
+    content_length: 310
     headers:
       Content-Type:
       - application/json
       X-Amzn-Requestid:
       - req_steptwo
-    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_apkhaduFkoM145BH3lQQTc9H","type":"tool_use"}}],"role":"assistant"}},"stopReason":"tool_use","usage":{"inputTokens":79,"outputTokens":5,"serverToolUsage":{},"totalTokens":84}}'
-    chunks: 312+0s
+    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_apkhaduFkoM145BH3lQQTc","type":"tool_use"}}],"role":"assistant"}},"stopReason":"tool_use","usage":{"inputTokens":79,"outputTokens":5,"serverToolUsage":{},"totalTokens":84}}'
+    chunks: 310+0s
     duration: 0s
     status: 200 OK
     code: 200
@@ -38,11 +38,11 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 585
+    content_length: 581
     headers:
       Content-Type:
       - application/json
-    body: '{"inferenceConfig":{"maxTokens":8192},"toolConfig":{"tools":[{"toolSpec":{"name":"get_weather","description":"Gives the weather in a city.","inputSchema":{"json":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}}]},"messages":[{"role":"user","content":[{"text":"Weather in Paris?"}]},{"role":"assistant","content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_apkhaduFkoM145BH3lQQTc9H"}}]},{"role":"user","content":[{"toolResult":{"toolUseId":"tooluse_apkhaduFkoM145BH3lQQTc9H","content":[{"text":"Mild in Paris."}]}}]}]}'
+    body: '{"inferenceConfig":{"maxTokens":8192},"toolConfig":{"tools":[{"toolSpec":{"name":"get_weather","description":"Gives the weather in a city.","inputSchema":{"json":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}}]},"messages":[{"role":"user","content":[{"text":"Weather in Paris?"}]},{"role":"assistant","content":[{"toolUse":{"input":{"city":"Paris"},"name":"get_weather","toolUseId":"tooluse_apkhaduFkoM145BH3lQQTc"}}]},{"role":"user","content":[{"toolResult":{"toolUseId":"tooluse_apkhaduFkoM145BH3lQQTc","content":[{"text":"Mild in Paris."}]}}]}]}'
   response:
     proto: HTTP/1.1
     proto_major: 1
@@ -53,7 +53,7 @@ interactions:
       - application/json
       X-Amzn-Requestid:
       - req_steptwo
-    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"text":"It is mild in Paris."}],"role":"assistant"}},"stopReason":"end_turn","usage":{"inputTokens":147,"outputTokens":6,"serverToolUsage":{},"totalTokens":153}}'
+    body: '{"metrics":{"latencyMs":1},"output":{"message":{"content":[{"text":"It is mild in Paris."}],"role":"assistant"}},"stopReason":"end_turn","usage":{"inputTokens":146,"outputTokens":6,"serverToolUsage":{},"totalTokens":152}}'
     chunks: 221+0s
     duration: 0s
     status: 200 OK

@@ -19,12 +19,12 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 595
+    content_length: 627
     headers:
       Content-Type:
-      - application/json
-    body: '{"candidates":[{"content":{"parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"}},"thoughtSignature":"Eu+/P8YZ4y/12gyKZTtCOUqizAxQlY0DmHE5PNVa9DwiOHGBbsaBF8rUdg=="},{"functionCall":{"name":"get_weather","args":{"city":"Tokyo"}}}],"role":"model"},"finishReason":"STOP","finishMessage":"Model generated function call(s).","index":0}],"usageMetadata":{"promptTokenCount":72,"candidatesTokenCount":10,"totalTokenCount":82,"promptTokensDetails":[{"modality":"TEXT","tokenCount":72}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"JuOliUNKsgKgH7BpbwadhjJK"}'
-    chunks: 595+0s
+      - application/json; charset=UTF-8
+    body: '{"candidates":[{"content":{"parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"},"id":"WPoduLPm"},"thoughtSignature":"Eu+/P8YZ4y/12gyKZTtCOUqizAxQlY0DmHE5PNVa9DwiOHGBbsaBF8rUdg=="},{"functionCall":{"name":"get_weather","args":{"city":"Tokyo"},"id":"JAu7czH3"}}],"role":"model"},"finishReason":"STOP","finishMessage":"Model generated function call(s).","index":0}],"usageMetadata":{"promptTokenCount":72,"candidatesTokenCount":10,"totalTokenCount":82,"promptTokensDetails":[{"modality":"TEXT","tokenCount":72}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"JuOliUNKsgKgH7BpbwadhjJK"}'
+    chunks: 627+0s
     duration: 0s
     status: 200 OK
     code: 200
@@ -36,11 +36,11 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 714
+    content_length: 778
     headers:
       Content-Type:
       - application/json
-    body: '{"contents":[{"role":"user","parts":[{"text":"Weather in Paris and Tokyo?"}]},{"role":"model","parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"}},"thoughtSignature":"Eu+/P8YZ4y/12gyKZTtCOUqizAxQlY0DmHE5PNVa9DwiOHGBbsaBF8rUdg=="},{"functionCall":{"name":"get_weather","args":{"city":"Tokyo"}}}]},{"role":"user","parts":[{"functionResponse":{"name":"get_weather","response":{"output":"Mild in Paris."}}},{"functionResponse":{"name":"get_weather","response":{"output":"Mild in Tokyo."}}}]}],"tools":[{"functionDeclarations":[{"name":"get_weather","description":"Gives the weather in a city.","parametersJsonSchema":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]}]}'
+    body: '{"contents":[{"role":"user","parts":[{"text":"Weather in Paris and Tokyo?"}]},{"role":"model","parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"},"id":"WPoduLPm"},"thoughtSignature":"Eu+/P8YZ4y/12gyKZTtCOUqizAxQlY0DmHE5PNVa9DwiOHGBbsaBF8rUdg=="},{"functionCall":{"name":"get_weather","args":{"city":"Tokyo"},"id":"JAu7czH3"}}]},{"role":"user","parts":[{"functionResponse":{"name":"get_weather","id":"WPoduLPm","response":{"output":"Mild in Paris."}}},{"functionResponse":{"name":"get_weather","id":"JAu7czH3","response":{"output":"Mild in Tokyo."}}}]}],"tools":[{"functionDeclarations":[{"name":"get_weather","description":"Gives the weather in a city.","parametersJsonSchema":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]}]}'
   response:
     proto: HTTP/1.1
     proto_major: 1
@@ -48,8 +48,8 @@ interactions:
     content_length: 360
     headers:
       Content-Type:
-      - application/json
-    body: '{"candidates":[{"content":{"parts":[{"text":"Mild in both."}],"role":"model"},"finishReason":"STOP","index":0}],"usageMetadata":{"promptTokenCount":179,"candidatesTokenCount":4,"totalTokenCount":183,"promptTokensDetails":[{"modality":"TEXT","tokenCount":179}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"c3RUANDGNmE5dTgHCUQ2EIhF"}'
+      - application/json; charset=UTF-8
+    body: '{"candidates":[{"content":{"parts":[{"text":"Mild in both."}],"role":"model"},"finishReason":"STOP","index":0}],"usageMetadata":{"promptTokenCount":195,"candidatesTokenCount":4,"totalTokenCount":199,"promptTokensDetails":[{"modality":"TEXT","tokenCount":195}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"c3RUANDGNmE5dTgHCUQ2EIhF"}'
     chunks: 360+0s
     duration: 0s
     status: 200 OK

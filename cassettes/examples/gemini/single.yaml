@@ -19,12 +19,12 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 530
+    content_length: 546
     headers:
       Content-Type:
-      - application/json
-    body: '{"candidates":[{"content":{"parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"}},"thoughtSignature":"Eu+/M9jp37NqxI2BJu4VMAkd4w1/+SZ2tg+NcNykvBTGQRMhA6ZqAb8HqA=="}],"role":"model"},"finishReason":"STOP","finishMessage":"Model generated function call(s).","index":0}],"usageMetadata":{"promptTokenCount":69,"candidatesTokenCount":5,"totalTokenCount":74,"promptTokensDetails":[{"modality":"TEXT","tokenCount":69}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"rNkAvBdYsnaq0BnW6EbQNnEi"}'
-    chunks: 530+0s
+      - application/json; charset=UTF-8
+    body: '{"candidates":[{"content":{"parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"},"id":"FVEXRBRp"},"thoughtSignature":"Eu+/M9jp37NqxI2BJu4VMAkd4w1/+SZ2tg+NcNykvBTGQRMhA6ZqAb8HqA=="}],"role":"model"},"finishReason":"STOP","finishMessage":"Model generated function call(s).","index":0}],"usageMetadata":{"promptTokenCount":69,"candidatesTokenCount":5,"totalTokenCount":74,"promptTokensDetails":[{"modality":"TEXT","tokenCount":69}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"rNkAvBdYsnaq0BnW6EbQNnEi"}'
+    chunks: 546+0s
     duration: 0s
     status: 200 OK
     code: 200
@@ -36,11 +36,11 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 557
+    content_length: 589
     headers:
       Content-Type:
       - application/json
-    body: '{"contents":[{"role":"user","parts":[{"text":"Weather in Paris?"}]},{"role":"model","parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"}},"thoughtSignature":"Eu+/M9jp37NqxI2BJu4VMAkd4w1/+SZ2tg+NcNykvBTGQRMhA6ZqAb8HqA=="}]},{"role":"user","parts":[{"functionResponse":{"name":"get_weather","response":{"output":"Mild in Paris."}}}]}],"tools":[{"functionDeclarations":[{"name":"get_weather","description":"Gives the weather in a city.","parametersJsonSchema":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]}]}'
+    body: '{"contents":[{"role":"user","parts":[{"text":"Weather in Paris?"}]},{"role":"model","parts":[{"functionCall":{"name":"get_weather","args":{"city":"Paris"},"id":"FVEXRBRp"},"thoughtSignature":"Eu+/M9jp37NqxI2BJu4VMAkd4w1/+SZ2tg+NcNykvBTGQRMhA6ZqAb8HqA=="}]},{"role":"user","parts":[{"functionResponse":{"name":"get_weather","id":"FVEXRBRp","response":{"output":"Mild in Paris."}}}]}],"tools":[{"functionDeclarations":[{"name":"get_weather","description":"Gives the weather in a city.","parametersJsonSchema":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}]}]}'
   response:
     proto: HTTP/1.1
     proto_major: 1
@@ -48,8 +48,8 @@ interactions:
     content_length: 367
     headers:
       Content-Type:
-      - application/json
-    body: '{"candidates":[{"content":{"parts":[{"text":"It is mild in Paris."}],"role":"model"},"finishReason":"STOP","index":0}],"usageMetadata":{"promptTokenCount":140,"candidatesTokenCount":6,"totalTokenCount":146,"promptTokensDetails":[{"modality":"TEXT","tokenCount":140}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"AQ1CzIrjAsn4dD2x09fNVZeo"}'
+      - application/json; charset=UTF-8
+    body: '{"candidates":[{"content":{"parts":[{"text":"It is mild in Paris."}],"role":"model"},"finishReason":"STOP","index":0}],"usageMetadata":{"promptTokenCount":148,"candidatesTokenCount":6,"totalTokenCount":154,"promptTokensDetails":[{"modality":"TEXT","tokenCount":148}],"serviceTier":"standard"},"modelVersion":"gemini-3.5-flash","responseId":"AQ1CzIrjAsn4dD2x09fNVZeo"}'
     chunks: 367+0s
     duration: 0s
     status: 200 OK

@@ -19,12 +19,12 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 515
+    content_length: 483
     headers:
       Content-Type:
-      - application/json
-    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_TWgaoaF9SrlPXzHaBBPZjZQO","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}},{"id":"call_CezhDToaZHxo246DMHULJ62f","function":{"index":1,"name":"get_weather","arguments":{"city":"Tokyo"}}}]},"done":true,"done_reason":"stop","total_duration":87000000,"load_duration":1000000,"prompt_eval_count":76,"prompt_eval_duration":76000000,"eval_count":10,"eval_duration":10000000}'
-    chunks: 515+0s
+      - application/json; charset=utf-8
+    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_TWgaoaF9","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}},{"id":"call_SrlPXzHa","function":{"index":1,"name":"get_weather","arguments":{"city":"Tokyo"}}}]},"done":true,"done_reason":"stop","total_duration":87000000,"load_duration":1000000,"prompt_eval_count":76,"prompt_eval_duration":76000000,"eval_count":10,"eval_duration":10000000}'
+    chunks: 483+0s
     duration: 0s
     status: 200 OK
     code: 200
@@ -36,11 +36,11 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 793
+    content_length: 729
     headers:
       Content-Type:
       - application/json
-    body: '{"model":"qwen3","messages":[{"role":"user","content":"Weather in Paris and Tokyo?"},{"role":"assistant","tool_calls":[{"id":"call_TWgaoaF9SrlPXzHaBBPZjZQO","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}},{"id":"call_CezhDToaZHxo246DMHULJ62f","function":{"index":1,"name":"get_weather","arguments":{"city":"Tokyo"}}}]},{"role":"tool","tool_name":"get_weather","tool_call_id":"call_TWgaoaF9SrlPXzHaBBPZjZQO","content":"Mild in Paris."},{"role":"tool","tool_name":"get_weather","tool_call_id":"call_CezhDToaZHxo246DMHULJ62f","content":"Mild in Tokyo."}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Gives the weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"stream":false}'
+    body: '{"model":"qwen3","messages":[{"role":"user","content":"Weather in Paris and Tokyo?"},{"role":"assistant","tool_calls":[{"id":"call_TWgaoaF9","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}},{"id":"call_SrlPXzHa","function":{"index":1,"name":"get_weather","arguments":{"city":"Tokyo"}}}]},{"role":"tool","tool_name":"get_weather","tool_call_id":"call_TWgaoaF9","content":"Mild in Paris."},{"role":"tool","tool_name":"get_weather","tool_call_id":"call_SrlPXzHa","content":"Mild in Tokyo."}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Gives the weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"stream":false}'
   response:
     proto: HTTP/1.1
     proto_major: 1
@@ -48,8 +48,8 @@ interactions:
     content_length: 290
     headers:
       Content-Type:
-      - application/json
-    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"Mild in both."},"done":true,"done_reason":"stop","total_duration":204000000,"load_duration":1000000,"prompt_eval_count":199,"prompt_eval_duration":199000000,"eval_count":4,"eval_duration":4000000}'
+      - application/json; charset=utf-8
+    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"Mild in both."},"done":true,"done_reason":"stop","total_duration":188000000,"load_duration":1000000,"prompt_eval_count":183,"prompt_eval_duration":183000000,"eval_count":4,"eval_duration":4000000}'
     chunks: 290+0s
     duration: 0s
     status: 200 OK

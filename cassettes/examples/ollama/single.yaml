@@ -19,12 +19,12 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 401
+    content_length: 385
     headers:
       Content-Type:
-      - application/json
-    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_UKyp0NGOxPwMq6Bc07uKy9P0","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","total_duration":79000000,"load_duration":1000000,"prompt_eval_count":73,"prompt_eval_duration":73000000,"eval_count":5,"eval_duration":5000000}'
-    chunks: 401+0s
+      - application/json; charset=utf-8
+    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_UKyp0NGO","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","total_duration":79000000,"load_duration":1000000,"prompt_eval_count":73,"prompt_eval_duration":73000000,"eval_count":5,"eval_duration":5000000}'
+    chunks: 385+0s
     duration: 0s
     status: 200 OK
     code: 200
@@ -36,11 +36,11 @@ interactions:
     proto: HTTP/1.1
     proto_major: 1
     proto_minor: 1
-    content_length: 555
+    content_length: 523
     headers:
       Content-Type:
       - application/json
-    body: '{"model":"qwen3","messages":[{"role":"user","content":"Weather in Paris?"},{"role":"assistant","tool_calls":[{"id":"call_UKyp0NGOxPwMq6Bc07uKy9P0","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},{"role":"tool","tool_name":"get_weather","tool_call_id":"call_UKyp0NGOxPwMq6Bc07uKy9P0","content":"Mild in Paris."}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Gives the weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"stream":false}'
+    body: '{"model":"qwen3","messages":[{"role":"user","content":"Weather in Paris?"},{"role":"assistant","tool_calls":[{"id":"call_UKyp0NGO","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},{"role":"tool","tool_name":"get_weather","tool_call_id":"call_UKyp0NGO","content":"Mild in Paris."}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Gives the weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"stream":false}'
   response:
     proto: HTTP/1.1
     proto_major: 1
@@ -48,8 +48,8 @@ interactions:
     content_length: 297
     headers:
       Content-Type:
-      - application/json
-    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"It is mild in Paris."},"done":true,"done_reason":"stop","total_duration":146000000,"load_duration":1000000,"prompt_eval_count":139,"prompt_eval_duration":139000000,"eval_count":6,"eval_duration":6000000}'
+      - application/json; charset=utf-8
+    body: '{"model":"qwen3","created_at":"2026-01-01T00:00:00Z","message":{"role":"assistant","content":"It is mild in Paris."},"done":true,"done_reason":"stop","total_duration":138000000,"load_duration":1000000,"prompt_eval_count":131,"prompt_eval_duration":131000000,"eval_count":6,"eval_duration":6000000}'
     chunks: 297+0s
     duration: 0s
     status: 200 OK
