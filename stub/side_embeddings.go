@@ -162,8 +162,14 @@ func (c *sideCall) embedTitan() error {
 		return errNotSide
 	}
 	text := c.body.Get("inputText").Str()
-	opening := `{"inputTextTokenCount":` + strconv.Itoa(tokensIn(text)) + `,"embedding":`
-	return c.embedOne(opening, text, c.body.Get("dimensions"), c.path, 1024)
+	c.Raw(`{"inputTextTokenCount":`).Int(tokensIn(text))
+	asked := c.body.Get("dimensions")
+	if strings.Contains(c.path, "text-v2") {
+		if err := c.embedOne(`,"embeddingsByType":{"float":`, text, asked, c.path, 1024); err != nil {
+			return err
+		}
+	}
+	return c.embedOne(`,"embedding":`, text, asked, c.path, 1024)
 }
 
 // embedOne writes an object whose last member is a vector.

@@ -62,7 +62,8 @@ func (c *sideCall) writeModel(name string) {
 	switch c.api {
 	case wire.Anthropic:
 		c.Raw(`{"type":"model"`).Key("id").Str(name).Key("display_name").Str(name).
-			Raw(`,"created_at":` + modelDate + `,"max_input_tokens":200000,"max_tokens":64000,"capabilities":null}`)
+			Raw(`,"created_at":` + modelDate + `,"max_input_tokens":200000,"max_tokens":64000,"capabilities":null`).
+			Raw(`,"lifecycle":"active","line":null,"deprecated_at":null,"retires_at":null}`)
 	case wire.Gemini:
 		c.Raw(`{"name":`).Str("models/" + name).Key("displayName").Str(name).
 			Raw(`,"version":"001","description":"A stub model.","inputTokenLimit":1048576,"outputTokenLimit":65536`).

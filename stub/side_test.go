@@ -115,6 +115,7 @@ func TestEmbeddingsOnEachAPI(t *testing.T) {
 		{"/v1beta/models/e:batchEmbedContents", `{"requests":[{` + content + `},{` + content + `,"outputDimensionality":8}]}`, "embeddings/1/values", 8},
 		{"/v1/publishers/google/models/text-embedding-005:predict", `{"instances":[{"content":"hi"}]}`, "predictions/0/embeddings/values", 768},
 		{"/model/amazon.titan-embed-text-v2:0/invoke", `{"inputText":"hi","dimensions":8}`, "embedding", 8},
+		{"/model/amazon.titan-embed-text-v2:0/invoke", `{"inputText":"hi"}`, "embeddingsByType/float", 1024},
 	} {
 		status, reply := askSide(t, s, "POST "+c.path, c.body)
 		require.Equal(t, http.StatusOK, status, reply)

@@ -64,8 +64,9 @@ var Services = []Service{
 	},
 	{
 		Provider: wire.ProviderMistral, Home: "https://api.mistral.ai", Version: "/v1", Guest: true,
-		URLs: []Variable{{"MISTRAL_BASE_URL", "/v1"}, {"MISTRAL_API_BASE", "/v1"}},
-		Keys: []string{"MISTRAL_API_KEY"},
+		// For chat, LiteLLM reads only the Azure name, wherever the model is.
+		URLs: []Variable{{"MISTRAL_BASE_URL", "/v1"}, {"MISTRAL_API_BASE", "/v1"}, {"MISTRAL_AZURE_API_BASE", "/v1"}},
+		Keys: []string{"MISTRAL_API_KEY", "MISTRAL_AZURE_API_KEY"},
 	},
 	{
 		Provider: wire.ProviderDeepSeek, Home: "https://api.deepseek.com", Version: "/v1", Guest: true,
