@@ -7,6 +7,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/schema"
 	"github.com/steptwo/steptwo/stub"
@@ -39,11 +40,7 @@ func stopsShort(finish wire.Finish) bool {
 func contrast(what, sent, parsed string) string {
 	// Long texts are shown from just before the place where they part.
 	const lead = 24
-	same := 0
-	for same < min(len(sent), len(parsed)) && sent[same] == parsed[same] {
-		same++
-	}
-	if same > 2*lead {
+	if same := phrase.Shared(sent, parsed); same > 2*lead {
 		sent, parsed = "…"+strings.ToValidUTF8(sent[same-lead:], ""), "…"+strings.ToValidUTF8(parsed[same-lead:], "")
 	}
 	return fmt.Sprintf("was parsed with %s\n  sent    %s\n  parsed  %s", what, rules.Excerpt(sent), rules.Excerpt(parsed))

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub"
 )
 
@@ -78,12 +79,10 @@ func recordCommand(test string) string {
 	}
 	command := "go test"
 	if dir, err := os.Getwd(); err == nil {
-		command += " -C " + shellQuote(dir)
+		command += " -C " + phrase.ShellQuote(dir)
 	}
-	return fmt.Sprintf("%s=1 %s -count=1 -run %s", RecordEnv, command, shellQuote(strings.Join(levels, "/")))
+	return fmt.Sprintf("%s=1 %s -count=1 -run %s", RecordEnv, command, phrase.ShellQuote(strings.Join(levels, "/")))
 }
-
-func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
 // relay makes the run pass requests on, and judge what comes of them.
 func (r *Run) relay(path string) (err error) {

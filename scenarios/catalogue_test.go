@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
 )
@@ -28,7 +30,7 @@ func TestEachScenarioHasItsOwnNameAndReason(t *testing.T) {
 		assert.True(t, s.NeedsTools(), s.Name)
 		assert.LessOrEqual(t, len(s.Turns), 4, "%s must fit a cap of five steps", s.Name)
 	}
-	for _, habit := range scenarios.Habits() {
+	for _, habit := range phrase.Strings(api.AllHabits()) {
 		assert.True(t, seen[habit], "no scenario plays %s", habit)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -195,7 +196,7 @@ func listNode[T any](items []T, item func(T) *yaml.Node) *yaml.Node {
 }
 
 func wordsNode[T ~string](words []T) *yaml.Node {
-	node := listNode(names(words), stringNode)
+	node := listNode(phrase.Strings(words), stringNode)
 	if node != nil {
 		node.Style = yaml.FlowStyle
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -125,7 +127,7 @@ func drawTurn(t *rapid.T) scenarios.Turn {
 		Finish: pick(t, "", wire.FinishLength), Break: pick(t, "", scenarios.BreakEnd, scenarios.BreakError),
 		MayStop: drawFlag(t), MayAbandon: drawFlag(t), MayTrim: drawFlag(t),
 		Stream: pick(t, "", scenarios.StreamInterleaved), Chunk: rapid.IntMin(0).Draw(t, "chunk"), Split: pick(t, "", scenarios.SplitBytes),
-		Habits: drawList(t, func(t *rapid.T) string { return pick(t, scenarios.Habits()...) }), Delay: drawWait(t),
+		Habits: drawList(t, func(t *rapid.T) string { return pick(t, phrase.Strings(api.AllHabits())...) }), Delay: drawWait(t),
 	}
 	if turn.Break == scenarios.BreakError {
 		turn.Error = &wire.Error{

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // A reader takes values from YAML nodes, and keeps the first error with its place.
@@ -164,7 +165,7 @@ func choice[T ~string](r *reader, values []T) func(*T) setter {
 			if i := slices.IndexFunc(values, func(v T) bool { return plain(string(v)) == plain(n.Value) }); i >= 0 {
 				*into = values[i]
 			} else {
-				r.fail(n, "%q is not known here: choose from %s", n.Value, strings.Join(names(values), ", "))
+				r.fail(n, "%q is not known here: choose from %s", n.Value, phrase.Join(values, ", "))
 			}
 		}
 	}

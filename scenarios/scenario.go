@@ -106,7 +106,8 @@ type Turn struct {
 	// Chunk is the number of characters in each delta; 0 picks a size.
 	Chunk int
 	Split Split
-	// Habits are ways in which particular hosts write a reply: see [Habits].
+	// Habits are ways in which particular hosts write a reply, by the names that
+	// docs/scenarios.md lists.
 	Habits []string
 	// Delay is the wait before the reply begins.
 	Delay time.Duration

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -50,16 +49,4 @@ func filesUnder(folder string, wanted func(name string) bool) (paths []string, f
 func isDataName(name string) bool {
 	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
 	return slices.Contains([]string{".yaml", ".yml", ".json", ".har", ".httprr"}, extension)
-}
-
-// shellQuote writes words so that a POSIX shell reads them back unchanged.
-func shellQuote(words ...string) string {
-	plain := regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plain.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -7,12 +7,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/report"
 )
 
@@ -136,4 +138,16 @@ func printLines[T any](cmd *cobra.Command, values ...T) error {
 
 func newTable(cmd *cobra.Command) *tabwriter.Writer {
 	return tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+}
+
+// shellWords writes words for a POSIX shell, and quotes only those that need it.
+func shellWords(words ...string) string {
+	plain := regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plain.MatchString(word) {
+			quoted[i] = phrase.ShellQuote(word)
+		}
+	}
+	return strings.Join(quoted, " ")
 }

@@ -66,6 +66,9 @@ func (f *playFlags) loadScenarios(source string) ([]scenarios.Scenario, error) {
 	for i, path := range paths {
 		scenario, err := scenarios.Load(path)
 		if err != nil {
+			if _, notCassette := cassettes.Load(path); notCassette == nil {
+				err = fmt.Errorf("%s is a cassette: replay it with --cassette", path)
+			}
 			return nil, err
 		}
 		loaded[i] = f.withTools(scenario)
@@ -90,7 +93,7 @@ func loadCassettes(source string) ([]*cassettes.Cassette, error) {
 	if info, err := os.Stat(source); err != nil || !info.IsDir() {
 		cassette, err := cassettes.Load(source)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%s does not exist; record it with `steptwo record --out %s -- COMMAND`", source, shellQuote(source))
+			err = fmt.Errorf("%s does not exist; record it with `steptwo record --out %s -- COMMAND`", source, shellWords(source))
 		}
 		return []*cassettes.Cassette{cassette}, err
 	}

@@ -259,6 +259,6 @@ func (r *runner) suggest(cmd *cobra.Command, tools []wire.Tool) error {
 		next = append(next, "--tool", tool.Name)
 	}
 	next = append(append(next, "--"), r.argv...)
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s\nLeave out any that are not safe to run on made-up arguments:\n\n  %s\n", &text, shellQuote(next...))
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s\nLeave out any that are not safe to run on made-up arguments:\n\n  %s\n", &text, shellWords(next...))
 	return errUnable
 }

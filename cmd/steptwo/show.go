@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -243,7 +244,7 @@ func printEntry(w io.Writer, direction string, said entry, full bool) {
 		if full || len(text) <= longText {
 			return strings.TrimSpace(text)
 		}
-		return fmt.Sprintf("%s… (%d bytes in all)", strings.ToValidUTF8(text[:longText], ""), len(text))
+		return fmt.Sprintf("%s… (%d bytes in all)", phrase.Prefix(text, longText), len(text))
 	}
 	text := shorten(said.Text)
 	if call := said.Call; call != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -213,7 +214,7 @@ func difference(before, after string) (spans []span) {
 			spans = append(spans, span{op, c.Text, c.More})
 		}
 	}
-	lead := len(prefix(a, max(0, start-diffContext)))
+	lead := len(phrase.Prefix(a, max(0, start-diffContext)))
 	if lead > 0 {
 		spans = append(spans, span{Skipped: lead})
 	}
@@ -238,10 +239,7 @@ func difference(before, after string) (spans []span) {
 // at their start and, apart from those, at their end.
 func commonEnds(a, b string) (start, end int) {
 	shorter := min(len(a), len(b))
-	for start < shorter && a[start] == b[start] {
-		start++
-	}
-	start = len(prefix(a, start))
+	start = len(phrase.Prefix(a, phrase.Shared(a, b)))
 	for end < shorter-start && a[len(a)-1-end] == b[len(b)-1-end] {
 		end++
 	}

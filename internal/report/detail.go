@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -70,15 +71,12 @@ type clipped struct {
 }
 
 func clip(text string, most int) clipped {
-	kept := prefix(text, most)
+	kept := phrase.Prefix(text, most)
 	return clipped{kept, len(text) - len(kept)}
 }
 
 func short(name string) string {
-	if len(name) > nameText {
-		return prefix(name, nameText) + "…"
-	}
-	return name
+	return phrase.Shorten(name, nameText)
 }
 
 type pagePart struct {

@@ -3,6 +3,7 @@ package report
 import (
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -89,7 +90,7 @@ func lanesOf(traced *api.Assembler) *lanes {
 		case run > maxRun:
 			l.Fragments = append(l.Fragments, fragment{Part: f.Part, Run: 1})
 		case len(f.Text) > fragmentText:
-			l.Fragments = append(l.Fragments, fragment{Part: f.Part, Text: prefix(f.Text, fragmentText) + "…"})
+			l.Fragments = append(l.Fragments, fragment{Part: f.Part, Text: phrase.Prefix(f.Text, fragmentText) + "…"})
 		default:
 			l.Fragments = append(l.Fragments, fragment{Part: f.Part, Text: f.Text, Opens: f.Opens})
 		}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -35,23 +35,12 @@ func tail(output string, most int) string {
 	}
 	for line := range strings.SplitSeq(output, "\n") {
 		if len(line) > maxLineBytes {
-			line = prefix(line, maxLineBytes) + "…"
+			line = phrase.Shorten(line, maxLineBytes)
 		}
 		line = styling.ReplaceAllString(strings.TrimSuffix(line, "\r"), "")
 		lines = append(lines, printable(strings.ReplaceAll(line, "\t", "    ")))
 	}
 	return strings.Join(lines, "\n")
-}
-
-// prefix returns at most n bytes of s, without cutting a character.
-func prefix(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for back := 0; back < utf8.UTFMax-1 && n > 0 && !utf8.RuneStart(s[n]); back++ {
-		n--
-	}
-	return s[:n]
 }
 
 // printable also replaces stray bytes, which some terminals take for controls.

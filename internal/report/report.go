@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // A Format is a way to write results.
@@ -31,14 +33,12 @@ func Formats() []Format { return []Format{Text, JSON, JUnit, GitHub, HTML} }
 
 // ParseFormat returns the format with this name, in any letter case.
 func ParseFormat(name string) (Format, error) {
-	var names []string
 	for _, format := range Formats() {
 		if strings.EqualFold(strings.TrimSpace(name), string(format)) {
 			return format, nil
 		}
-		names = append(names, string(format))
 	}
-	return "", fmt.Errorf("unknown format %q: want one of %s", name, strings.Join(names, ", "))
+	return "", fmt.Errorf("unknown format %q: want one of %s", name, phrase.Join(Formats(), ", "))
 }
 
 // An Output is one report to write.

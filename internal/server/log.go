@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -173,9 +174,7 @@ func appendReply(line []byte, e *stub.Exchange) []byte {
 // appendText adds a client's text, short and safe for a terminal.
 func appendText(line []byte, text string) []byte {
 	const most = 120
-	if len(text) > most {
-		text = text[:most] + "…"
-	}
+	text = phrase.Shorten(text, most)
 	for i := range len(text) {
 		if text[i] < ' ' || text[i] > '~' {
 			return append(line, wire.Printable(strings.ToValidUTF8(text, "?"))...)

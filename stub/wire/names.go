@@ -3,6 +3,8 @@ package wire
 import (
 	"fmt"
 	"strings"
+
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // An API is a request and reply format.
@@ -61,12 +63,10 @@ func Providers() []Provider {
 func ParseProvider(name string) (Provider, error) { return parseName("provider", name, Providers()) }
 
 func parseName[T ~string](noun, name string, all []T) (T, error) {
-	names := make([]string, len(all))
-	for i, known := range all {
+	for _, known := range all {
 		if strings.EqualFold(strings.TrimSpace(name), string(known)) {
 			return known, nil
 		}
-		names[i] = string(known)
 	}
-	return "", fmt.Errorf("unknown %s %q: choose from %s", noun, name, strings.Join(names, ", "))
+	return "", fmt.Errorf("unknown %s %q: choose from %s", noun, name, phrase.Join(all, ", "))
 }
