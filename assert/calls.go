@@ -10,6 +10,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -26,8 +27,11 @@ func answeredCalls(transcript stub.Transcript) (list []answered) {
 	// A retry answers the same call again.
 	seen := map[*wire.Part]bool{}
 	for _, exchange := range transcript {
+		if exchange.Prior == nil {
+			continue
+		}
 		calls, results := exchange.Answers()
-		echoes := exchange.Echoes()
+		echoes, _ := rules.PairCalls(exchange.Prior.Parts, exchange.Echo)
 		for i, said := range calls {
 			if results[i] == nil || seen[said] {
 				continue

@@ -15,7 +15,3 @@ const (
 )
 
 var probes = []Probe{ProbeFails, ProbeEmpty, ProbeSlow, ProbeLarge, ProbeImage, ProbeCancel}
-
-// Essential reports whether a scenario loses its point on a tool that does not
-// obey, and so is skipped. A slow or large call is still a call worth playing.
-func (p Probe) Essential() bool { return p != "" && p != ProbeSlow && p != ProbeLarge }

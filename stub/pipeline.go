@@ -61,7 +61,7 @@ func (v *visit) place() {
 	v.Exchange.Step = v.Case.Step()
 	if prior := v.Case.Prior; prior != nil {
 		v.Exchange.Prior, v.Echo, v.Conversation = prior.Turn, prior.Echo, prior.Conversation
-		v.results, v.echo = prior.Results, prior.Echo
+		v.results = prior.Results
 	}
 }
 

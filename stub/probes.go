@@ -8,10 +8,16 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
+// essential reports whether a scenario loses its point on a tool that does not
+// obey a probe, and so is skipped. A slow or large call is still worth playing.
+func essential(probe scenarios.Probe) bool {
+	return probe != "" && probe != scenarios.ProbeSlow && probe != scenarios.ProbeLarge
+}
+
 // unprobed returns why a script cannot be played to tools that take no orders, or "".
 func (s *Stub) unprobed(script *script, req *wire.Request) string {
 	for c := range script.cues {
-		if !slices.ContainsFunc(c.content, func(p scenarios.Part) bool { return p.Call != nil && p.Call.Probe.Essential() }) {
+		if !slices.ContainsFunc(c.content, func(p scenarios.Part) bool { return p.Call != nil && essential(p.Call.Probe) }) {
 			continue
 		}
 		// A call that cannot be made is reported when its turn is played.
@@ -20,7 +26,7 @@ func (s *Stub) unprobed(script *script, req *wire.Request) string {
 			if part.Call == nil || len(calls) == 0 {
 				continue
 			}
-			if probe := part.Call.Probe; probe.Essential() && (s.config.Probes == nil || !s.config.Probes(calls[0].Name)) {
+			if probe := part.Call.Probe; essential(probe) && (s.config.Probes == nil || !s.config.Probes(calls[0].Name)) {
 				return fmt.Sprintf("it needs a probe tool (probe: %s), which only a Go test can give the loop, and %s is not one", probe, calls[0].Name)
 			}
 			calls = calls[1:]
@@ -38,26 +44,6 @@ func (v *visit) noteProbe(turn *wire.Turn, probe scenarios.Probe) {
 		v.Probes = map[int]scenarios.Probe{}
 	}
 	v.Probes[turn.Count(wire.KindCall)-1] = probe
-}
-
-// Answers returns Prior's calls, and the result that the request gives for
-// each, or nil where it gives none.
-func (e *Exchange) Answers() (calls, results []*wire.Part) {
-	if e.Prior == nil {
-		return nil, nil
-	}
-	return answersTo(e.Prior.Parts, e.results)
-}
-
-// Echoes returns the request's own copy of each of Prior's calls, or nil where
-// it has none, as when the provider keeps the history.
-func (e *Exchange) Echoes() []*wire.Part {
-	if e.Prior == nil {
-		return nil
-	}
-	calls := slices.DeleteFunc(slices.Clone(e.echo), func(part *wire.Part) bool { return part.Kind != wire.KindCall })
-	_, echoes := answersTo(e.Prior.Parts, calls)
-	return echoes
 }
 
 // Skipped says, for each scenario that did not apply to the loop, why not. The

@@ -52,8 +52,8 @@ type Exchange struct {
 
 	Findings []wire.Finding
 
-	// echo is the request's copy of Prior, and results its answers to that.
-	echo, results []*wire.Part
+	// results are the request's answers to Prior.
+	results []*wire.Part
 }
 
 // Failed reports whether any of the exchange's findings fails.

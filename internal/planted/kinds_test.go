@@ -118,7 +118,9 @@ func TestSuitePage(t *testing.T) {
 
 func needsOf(s scenarios.Scenario) (needs []string) {
 	probes := slices.ContainsFunc(s.Turns, func(turn scenarios.Turn) bool {
-		return slices.ContainsFunc(turn.Calls, func(call scenarios.Call) bool { return call.Probe.Essential() })
+		return slices.ContainsFunc(turn.Calls, func(call scenarios.Call) bool {
+			return !slices.Contains([]scenarios.Probe{"", scenarios.ProbeSlow, scenarios.ProbeLarge}, call.Probe)
+		})
 	})
 	list := func(values any) string { return strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", ", ") }
 	for _, need := range []struct {
