@@ -172,7 +172,7 @@ func (a *archive) complete(exchange *stub.Exchange) func() *wire.Request {
 	req.Messages = slices.Clone(req.Messages)
 	references, resolved := 0, 0
 	for i, m := range req.Messages {
-		if len(m.Parts) == 1 && m.Parts[0].More().Type == "item_reference" {
+		if len(m.Parts) == 1 && api.IsReference(&m.Parts[0]) {
 			references++
 			if parts, ok := a.items[m.Parts[0].Detail.ItemID]; ok {
 				req.Messages[i].Parts = parts

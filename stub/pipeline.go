@@ -99,7 +99,7 @@ func (v *visit) refusal() *wire.Error {
 func (v *visit) entry(turn *wire.Turn) *ledger.Entry {
 	return &ledger.Entry{
 		Turn: turn, Asked: v.History.Outline, Conversation: v.Conversation, Step: v.Exchange.Step,
-		Unstored: v.Request.Setting(wire.Store).Value == "false", Reported: v.reported,
+		Unstored: api.Unstored(v.Request), Reported: v.reported,
 		Thread: v.History.Thread(),
 	}
 }

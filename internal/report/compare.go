@@ -8,6 +8,7 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
@@ -60,8 +61,8 @@ func compare(e *stub.Exchange, fresh []sentPart, most int) (*comparison, []sentP
 		return nil, fresh
 	}
 	c := comparer{most: most, fresh: fresh, waiting: map[string][]int{}, absent: dropped}
-	if len(e.Echo) == 0 && (e.Request.PreviousID != "" || e.Request.Remote) ||
-		slices.ContainsFunc(e.Echo, func(p *wire.Part) bool { return p.More().Type == "item_reference" }) {
+	onlyNamed := len(e.Echo) == 0 && (e.Request.PreviousID != "" || e.Request.Remote)
+	if onlyNamed || slices.ContainsFunc(e.Echo, api.IsReference) {
 		c.absent = held
 	}
 	for i, part := range fresh {

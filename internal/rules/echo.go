@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -29,11 +30,9 @@ func (p *pass) echoed() *echo {
 	if p.echo != nil || p.Prior == nil || p.Prior.Inherited || p.Prior.Failed || p.Prior.Asked.API != p.req.API {
 		return p.echo
 	}
-	for _, part := range p.Prior.Echo {
-		if part.Detail != nil && part.Detail.Type == "item_reference" {
-			// The provider holds the item, so the copy is whole by definition.
-			return nil
-		}
+	if slices.ContainsFunc(p.Prior.Echo, api.IsReference) {
+		// The provider holds the item, so the copy is whole by definition.
+		return nil
 	}
 	p.echo = newEcho(p.Prior.Said(), p.Prior.Echo)
 	return p.echo

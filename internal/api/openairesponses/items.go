@@ -72,8 +72,8 @@ func (r *reader) untyped(item jsontree.Node) (wire.Role, string) {
 		r.result(item, functionOutput)
 		return wire.RoleTool, ""
 	case item.Get("id").Exists() && !item.Get("content").Exists():
-		part := api.Verbatim(wire.KindOther, "item_reference", item)
-		part.Detail.ItemID = r.id("item_reference", item.Get("id"))
+		part := api.Verbatim(wire.KindOther, api.ItemReference, item)
+		part.Detail.ItemID = r.id(api.ItemReference, item.Get("id"))
 		r.Remote = true
 		r.Add(part)
 		return wire.RoleAssistant, ""
@@ -375,7 +375,7 @@ func (r *reader) verbatim(item, tag jsontree.Node) wire.Role {
 		part.Kind = wire.KindServerCall
 	case "program_output":
 		part.Kind = wire.KindServerResult
-	case "item_reference":
+	case api.ItemReference:
 		r.Remote = true
 	case "additional_tools", "configuration_update", "compaction_trigger":
 		role = wire.RoleSystem
