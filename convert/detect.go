@@ -233,7 +233,7 @@ func misfitOf(req *wire.Request, traits *api.Traits) (weight int) {
 	if !traits.SystemMessages && len(req.Messages) > 0 && req.Messages[0].Role == wire.RoleSystem {
 		weight += wrong
 	}
-	if slices.ContainsFunc(traits.ModelMarks, func(mark string) bool { return strings.HasPrefix(strings.ToLower(req.Model), mark) }) {
+	if traits.Owns(req.Model) {
 		weight--
 	}
 	return weight

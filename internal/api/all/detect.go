@@ -2,7 +2,6 @@ package all
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -35,7 +34,8 @@ func Detect(body []byte) (best []wire.API, err error) {
 	for i, req := range readings {
 		// A model's owner settles it, unless the body is flawless as another API:
 		// that is either a port not yet begun, or a request to a compatible host.
-		if i == owned || len(req.Flaws) == fewest && (owned < 0 || fewest == 0 && len(readings[owned].Flaws) > 0) {
+		unsettled := owned < 0 || fewest == 0 && len(readings[owned].Flaws) > 0
+		if i == owned || unsettled && len(req.Flaws) == fewest {
 			best = append(best, req.API)
 		}
 	}
@@ -49,5 +49,5 @@ func hasHistory(body jsontree.Node, traits *api.Traits) bool {
 }
 
 func ownersModel(req *wire.Request) bool {
-	return slices.ContainsFunc(For(req.API).Traits().ModelMarks, func(mark string) bool { return strings.HasPrefix(strings.ToLower(req.Model), mark) })
+	return For(req.API).Traits().Owns(req.Model)
 }

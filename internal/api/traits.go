@@ -1,0 +1,121 @@
+package api
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// Layout says where an API wants the results of a turn.
+type Layout uint8
+
+// The layouts of results.
+const (
+	// MessageEach is one message for each result, straight after the calls.
+	MessageEach Layout = iota
+	// OneMessage is all results in the next user message, before other parts.
+	OneMessage
+	// Anywhere is one item for each result, at any place after its call.
+	Anywhere
+)
+
+// Traits describes an API to the code that is shared by all of them.
+type Traits struct {
+	API wire.API
+	// Title is the API's name in a sentence: "OpenAI Chat".
+	Title string
+	Owner wire.Provider
+	// Model is a current model of the owner, for examples and conversions.
+	Model string
+	// ModelMarks begin the names of the owner's models, where a body names one.
+	ModelMarks []string
+	// Opaque names the keys whose objects the decoder takes whole, unindexed.
+	Opaque []string
+
+	Layout Layout
+	// PairsByOrder is set where calls need no id: results name the tool and
+	// come in the calls' order.
+	PairsByOrder bool
+	// ObjectArguments is set where arguments travel as JSON, not in a string.
+	ObjectArguments bool
+	// FloatArguments is set where the API defines arguments' numbers as float64.
+	FloatArguments bool
+	// WholeCalls is set where a stream never cuts a call into fragments.
+	WholeCalls bool
+	// ErrorFlag is set where a result can be marked as a failure.
+	ErrorFlag bool
+	// ResultMedia is set where a result can hold an image.
+	ResultMedia bool
+	// InlineMedia and LinkedMedia list the classes of media (see [MediaClass])
+	// that a message can hold, and can name by a URL with one of LinkSchemes.
+	InlineMedia, LinkedMedia, LinkSchemes []string
+	// SystemMessages is set where system text is an ordinary message.
+	SystemMessages bool
+	// ServerTools is set where a turn can hold calls that the provider runs.
+	ServerTools bool
+	// Settings gives the field for each shared setting that the API has.
+	Settings map[wire.SettingKey]string
+
+	// CallPrefix and ReplyPrefix begin the ids that the owner issues.
+	CallPrefix, ReplyPrefix string
+	// ItemPrefixes begin the item id of each kind of part, where items have ids.
+	ItemPrefixes map[wire.Kind]string
+	// ContentType is that of a whole reply, where it is not plain application/json.
+	ContentType string
+	// RequestIDHeader is the reply header that carries a request's id.
+	RequestIDHeader string
+
+	// Words are the API's own names for what every API has.
+	Words []Word
+}
+
+// Owns reports whether a model's name marks it as one of the owner's.
+func (t *Traits) Owns(model string) bool {
+	model = strings.ToLower(model)
+	return slices.ContainsFunc(t.ModelMarks, func(mark string) bool { return strings.HasPrefix(model, mark) })
+}
+
+// A Word is a field, role or type by which a request gives its API away. Only
+// words that would be a mistake on another API that lacks them belong here.
+type Word struct {
+	// Kind is wire.UnknownField, wire.UnknownRole or wire.UnknownType: the
+	// flaw that the word causes on another API.
+	Kind    wire.FlawKind
+	Area    wire.Area
+	Name    string
+	Meaning Meaning
+}
+
+// Meaning links the words that different APIs use for one thing.
+type Meaning string
+
+// The meanings, worded to fit the sentence "it holds …".
+const (
+	MeansHistory       Meaning = "the history"
+	MeansSystem        Meaning = "the system text"
+	MeansContent       Meaning = "a message's content"
+	MeansAssistant     Meaning = "the model's turn"
+	MeansText          Meaning = "text"
+	MeansImage         Meaning = "an image"
+	MeansReasoning     Meaning = "reasoning"
+	MeansCall          Meaning = "a call"
+	MeansArguments     Meaning = "a call's arguments"
+	MeansResult        Meaning = "a result"
+	MeansResultID      Meaning = "the id that a result answers"
+	MeansResultContent Meaning = "a result's content"
+	MeansErrorFlag     Meaning = "a result's error flag"
+	MeansTools         Meaning = "the tool list"
+	MeansTool          Meaning = "a tool definition"
+	MeansSchema        Meaning = "a tool's schema"
+	MeansChoice        Meaning = "the tool choice"
+	MeansMustCall      Meaning = "the demand for a call"
+	MeansNamedCall     Meaning = "the demand for one tool"
+	MeansSingleCall    Meaning = "the ban on parallel calls"
+	MeansMaxTokens     Meaning = "the token limit"
+	MeansStop          Meaning = "the stop sequences"
+	MeansOutput        Meaning = "the output format"
+	MeansThinking      Meaning = "the reasoning settings"
+	MeansCacheMark     Meaning = "a cache marker"
+	MeansStreamOptions Meaning = "the stream options"
+)
