@@ -152,7 +152,7 @@ func (j *job) hosts(model string, provider wire.Provider) bool {
 	case j.same && (provider == "" || len(j.dest.ModelMarks) == 0):
 		return true
 	}
-	return j.home.Model == "" && slices.ContainsFunc(j.dest.ModelMarks, func(mark string) bool { return strings.HasPrefix(model, mark) })
+	return j.home.Model == "" && j.dest.Owns(model)
 }
 
 // made reports whether the recorded loop made a mistake, which conversion must then not cover up.

@@ -68,12 +68,24 @@ func shapeOfObject(node jsontree.Node) shape {
 	switch {
 	case kind != "namespace" && api.FirstOf(node, "tools", legacyTools, "toolConfig").Given():
 		return toolObject
-	case node.Get("name").Kind() == jsontree.String && (node.Len() == 1 || api.FirstOf(node, "description", "parameters", "input_schema", "inputSchema", "parametersJsonSchema", "schema", "type").Exists()),
-		api.FirstOf(node, "function", "custom", "toolSpec", "functionDeclarations", "function_declarations").Given(),
-		kind != "" && !api.FirstOf(node, "properties", "text", "content").Exists():
+	case isFlatTool(node) || isWrappedTool(node) || isBuiltInTool(node):
 		return oneTool
 	}
 	return unknownShape
+}
+
+func isFlatTool(node jsontree.Node) bool {
+	described := api.FirstOf(node, "description", "parameters", "input_schema", "inputSchema", "parametersJsonSchema", "schema", "type").Exists()
+	return node.Get("name").Kind() == jsontree.String && (described || node.Len() == 1)
+}
+
+func isWrappedTool(node jsontree.Node) bool {
+	return api.FirstOf(node, "function", "custom", "toolSpec", "functionDeclarations", "function_declarations").Given()
+}
+
+// isBuiltInTool reports whether an object has a type, and is neither a schema nor content.
+func isBuiltInTool(node jsontree.Node) bool {
+	return node.Get("type").Str() != "" && !api.FirstOf(node, "properties", "text", "content").Exists()
 }
 
 // A reading is a JSON value taken as one API's.

@@ -145,7 +145,9 @@ func makeStrict(schema string, demands rules.Demands) (ready string, edits []edi
 			}
 			others := was.Get("additionalProperties")
 			closed := others.Raw() == "false"
-			if free := was.Get("properties").Len() == 0 && was.At() != root.At(); !closed && (free || others.Given() || was.Get("patternProperties").Exists()) {
+			listsNone := was.Get("properties").Len() == 0 && was.At() != root.At()
+			takesOthers := listsNone || others.Given() || was.Get("patternProperties").Exists()
+			if takesOthers && !closed {
 				obstacle = "an object takes keys that it does not list"
 			}
 			if !closed {

@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -209,8 +208,10 @@ func stringNode(value string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(value, "\ufffd")}
 	// The reader takes a bare JSON number of any size for a number, and a
 	// block's first line cannot show its own indentation.
-	if jsontree.KindOf(value) == jsontree.Number && jsontree.Valid(value) || value == "<<" || value != strings.TrimLeft(value, " \t\r\n") ||
-		slices.ContainsFunc([]rune(value), func(r rune) bool { return r != '\n' && !strconv.IsGraphic(r) }) {
+	number := jsontree.KindOf(value) == jsontree.Number && jsontree.Valid(value)
+	indented := value != strings.TrimLeft(value, " \t\r\n")
+	invisible := func(r rune) bool { return r != '\n' && !strconv.IsGraphic(r) }
+	if number || indented || value == "<<" || strings.ContainsFunc(value, invisible) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

@@ -12,6 +12,9 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
+// budgetedAPIs want a number of tokens for the reply, and another for its reasoning.
+var budgetedAPIs = []wire.API{wire.Anthropic, wire.Bedrock}
+
 // legacyModel still takes the role "function", which newer ones refuse.
 const legacyModel = "gpt-4o"
 
@@ -69,12 +72,13 @@ func (c *Conversation) request(choice wire.Choice) *wire.Request {
 	if search, ok := webSearch[l.API]; ok && l.WebSearch {
 		req.Tools = append(req.Tools, search)
 	}
-	claude := l.API == wire.Anthropic || l.API == wire.Bedrock
-	if claude {
+	budgeted := slices.Contains(budgetedAPIs, l.API)
+	if budgeted {
 		req.Settings = append(req.Settings, wire.Setting{Key: wire.MaxTokens, Value: "8192"})
 	}
 	if l.Reasoning {
-		if req.Reasoning = (wire.Reasoning{Mode: wire.ReasoningOn, Summary: true}); claude {
+		req.Reasoning = wire.Reasoning{Mode: wire.ReasoningOn, Summary: true}
+		if budgeted {
 			req.Reasoning.Budget = 2048
 		}
 	}

@@ -197,8 +197,11 @@ func (f *file) stale(info fs.FileInfo) bool {
 		// A pipe can be read only once.
 		return false
 	}
-	return f.info == nil || !os.SameFile(f.info, info) || f.info.Size() != info.Size() || !f.info.ModTime().Equal(info.ModTime()) ||
-		f.read.Sub(info.ModTime()).Abs() < coarsestClock
+	if f.info == nil || !os.SameFile(f.info, info) {
+		return true
+	}
+	changed := f.info.Size() != info.Size() || !f.info.ModTime().Equal(info.ModTime())
+	return changed || f.read.Sub(info.ModTime()).Abs() < coarsestClock
 }
 
 // load reads a file, and reports whether there is something new to play.
