@@ -96,9 +96,9 @@ func Redact(redactions ...cassettes.Redaction) Option {
 	return func(s *settings) { s.redactions = append(s.redactions, redactions...) }
 }
 
-// Upstream is the base URL to which [Run.URL] relays while recording. The
-// default is the SDK's base-URL variable, or else the API's owner. [Run.Client] needs none, since
-// its requests carry the provider's address.
+// Upstream is the base URL to which every request is relayed while recording.
+// Without it, [Run.Client] relays a request to its own URL, and [Run.URL] to
+// the SDK's base-URL variable, or else the API's owner.
 func Upstream(baseURL string) Option { return func(s *settings) { s.upstream = baseURL } }
 
 // Transport reaches the provider while recording, in place of http.DefaultTransport.

@@ -77,6 +77,16 @@ func TestRecordThroughURL(t *testing.T) {
 	assert.NotContains(t, again.String(), "recorded "+path)
 }
 
+func TestUpstreamAlsoTurnsTheClient(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "weather.yaml")
+	t.Setenv(harness.RecordEnv, "1")
+	got := fake(func(ft *fakeT) {
+		_ = converse(harness.Replay(ft, path, harness.Upstream("http://127.0.0.1:1/gateway"), harness.Transport(provider(t))), anthropic)
+	})
+	require.False(t, got.failed, got.String())
+	assert.Equal(t, 2, strings.Count(read(t, path), "url: http://127.0.0.1:1/gateway/v1/messages"))
+}
+
 func TestABadRunKeepsTheCassette(t *testing.T) {
 	path := recorded(t, chat)
 	good := read(t, path)

@@ -77,7 +77,12 @@ func (r *Run) observe(exchange stub.Exchange) {
 // Client returns a client that reaches the run in process, whatever the URL.
 // An SDK may keep its provider's real address, which then decides whose rules
 // apply. No connection is opened, except while recording.
-func (r *Run) Client() *http.Client { return &http.Client{Transport: transport{r}} }
+func (r *Run) Client() *http.Client {
+	if r.recording != nil && r.upstream != "" {
+		return &http.Client{Transport: roundTripper(transport{r}.redirect)}
+	}
+	return &http.Client{Transport: transport{r}}
+}
 
 // URL returns the bare base URL of a loopback server, which starts on the first
 // call. It serves every API under any prefix, such as "/v1". URL panics if it

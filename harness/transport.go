@@ -60,6 +60,18 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
+// redirect sends a request to the run's upstream, in place of its own host.
+func (t transport) redirect(req *http.Request) (*http.Response, error) {
+	moved, err := proxy.Redirect(req, t.upstream)
+	if err != nil {
+		if req.Body != nil {
+			_ = req.Body.Close()
+		}
+		return nil, err
+	}
+	return t.RoundTrip(moved)
+}
+
 func (t transport) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if err := t.dog.refusal(); err != nil {
 		// SDKs do not retry a 400.

@@ -261,3 +261,16 @@ func segments(path string) []string {
 func isVersion(segment string) bool {
 	return len(segment) > 1 && segment[0] == 'v' && '0' <= segment[1] && segment[1] <= '9'
 }
+
+// Redirect returns a copy of an in-process request, addressed to a base URL as
+// the proxy would address it.
+func Redirect(r *http.Request, upstream string) (*http.Request, error) {
+	base, err := parseBase("the upstream", upstream)
+	if err != nil || r.URL.Scheme == base.Scheme && r.URL.Host == base.Host {
+		return r, err
+	}
+	moved := r.Clone(r.Context())
+	moved.Host = ""
+	moved.URL, err = router{upstream: base}.resolve(r)
+	return moved, err
+}
