@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/steptwo/steptwo/convert"
+	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -46,7 +48,7 @@ writes. From then on only new findings fail.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.api, "api", "", "the `API` of bare request bodies, where their shape leaves doubt")
-	flags.StringVar(&c.as, "as", "", "judge recordings as they would stand if converted for this `PROVIDER`")
+	flags.StringVar(&c.as, "as", "", "judge recordings as they would stand if converted for this provider or API: `NAME`")
 	flags.StringVar(&c.baseline, "baseline", "", "accept the findings listed in this `FILE` (default: the nearest "+baselineName+")")
 	markPath(cmd, "baseline", written)
 	flags.BoolVar(&c.writeBaseline, "write-baseline", false, "accept today's findings, except credentials")
@@ -104,7 +106,11 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if sum := out.Summary(); err == nil && sum.Exchanges+sum.Errors+sum.Failed == 0 {
-		err = out.Add(report.Result{File: args[0], Err: errors.New("nothing was checked: no file has a request for a model's turn")})
+		cause := "no file has a request for a model's turn"
+		if c.shard.count > 1 {
+			cause = "this shard has no file with a request for a model's turn; use fewer shards"
+		}
+		err = out.Add(report.Result{File: args[0], Err: errors.New("nothing was checked: " + cause)})
 	}
 	if err == nil {
 		err = accepted.finish(cmd.ErrOrStderr())
@@ -120,12 +126,25 @@ func (c *checker) newJudge(cmd *cobra.Command) (*judge, error) {
 		j.api, err = wire.ParseAPI(c.api)
 	}
 	if err == nil && c.as != "" {
-		j.as, err = wire.ParseProvider(c.as)
+		j.as, err = parseTarget(c.as)
 	}
 	if err == nil && c.as != "" && cmd.Flags().Changed("provider") {
 		err = errors.New("--as names the provider, so leave out --provider")
 	}
 	return j, err
+}
+
+// parseTarget reads the name of a provider, or of an API, which stands for its owner.
+func parseTarget(name string) (convert.Options, error) {
+	provider, notProvider := wire.ParseProvider(name)
+	if notProvider == nil {
+		return convert.Options{Provider: provider}, nil
+	}
+	to, notAPI := wire.ParseAPI(name)
+	if notAPI != nil {
+		return convert.Options{}, fmt.Errorf("%w; or name an API, such as %s", notProvider, wire.OpenAIResponses)
+	}
+	return convert.Options{To: to, Provider: all.For(to).Traits().Owner}, nil
 }
 
 // findInputs expands folders, and returns them too. Each file comes once.

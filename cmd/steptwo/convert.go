@@ -16,6 +16,7 @@ import (
 	"github.com/steptwo/steptwo/convert"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
 )
 
 func init() { register(newConvert) }
@@ -31,9 +32,9 @@ type convertFlags struct {
 func newConvert() *cobra.Command {
 	var f convertFlags
 	cmd := &cobra.Command{
-		Use:   "convert --to API FILE",
+		Use:   "convert --to API [flags] FILE",
 		Short: "Move tools, transcripts or a cassette to another API",
-		Long: `Converts tool definitions, a request, stored conversations (JSON or JSON Lines) or a
+		Long: `Convert tool definitions, a request, stored conversations (JSON or JSON Lines) or a
 cassette. The content says which it is, and FILE may be - for standard input.
 
 The converted data alone goes to standard output. What was lost, changed or added goes to
@@ -45,7 +46,7 @@ standard error. The exit status is 1 if the target would still refuse the result
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&f.To), "to", "", "write this `API`, or \"scenario\" for a cassette's turns")
+	flags.StringVar((*string)(&f.To), "to", "", "write this `API`, this provider's, or \"scenario\" for a cassette's turns")
 	flags.StringVar((*string)(&f.From), "from", "", "read the input as this `API` (default: tell from the content)")
 	flags.StringVar((*string)(&f.Provider), "provider", "", "meet the demands of this `PROVIDER` (default: the API's owner)")
 	flags.StringVar(&f.Model, "model", "", "name this `MODEL` in whole requests")
@@ -58,6 +59,12 @@ standard error. The exit status is 1 if the target would still refuse the result
 func (f *convertFlags) run(cmd *cobra.Command, path string) error {
 	if f.To == "" && f.Provider == "" {
 		return errors.New("say what to convert to, with --to API or --provider PROVIDER")
+	}
+	// A provider's name picks that host's API.
+	if _, notAPI := wire.ParseAPI(string(f.To)); notAPI != nil && f.Provider == "" {
+		if provider, err := wire.ParseProvider(string(f.To)); err == nil {
+			f.To, f.Provider = "", provider
+		}
 	}
 	in, name, err := openInput(cmd, path)
 	if err != nil {

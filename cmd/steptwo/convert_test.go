@@ -106,6 +106,7 @@ func TestConvertStatuses(t *testing.T) {
 	}{
 		{"convert --to gemini -", dotted, "functionDeclarations", exitPassed},
 		{"convert --to anthropic -", dotted, "refused: bad-tool-name", exitFailed},
+		{"convert --to openai -", dotted, `"type":"function"`, exitFailed},
 		{"convert -", dotted, "--to API", exitUnable},
 		{"convert --to claude -", dotted, `unknown API "claude"`, exitUnable},
 		{"convert --to scenario -", dotted, "stdin: not a cassette", exitUnable},

@@ -26,7 +26,7 @@ var errOtherFile = errors.New("neither a cassette nor the body of a request for 
 type judge struct {
 	rulesFor func(path string) stub.Rules
 	api      wire.API
-	as       wire.Provider
+	as       convert.Options
 	stdin    io.Reader
 }
 
@@ -54,7 +54,7 @@ func (j *judge) transcript(in input) (stub.Transcript, error) {
 		return j.request(data, in.folder != "", by)
 	case err != nil:
 		return nil, err
-	case j.as != "":
+	case j.as.Provider != "":
 		return j.converted(cassette, by)
 	}
 	return stub.Check(cassette, by)
@@ -90,15 +90,18 @@ func (j *judge) request(data []byte, found bool, by stub.Rules) (stub.Transcript
 	if err != nil {
 		return nil, err
 	}
-	if api.FirstByte(body) != '{' || found && !resemblesRequest(body) {
+	if api.FirstByte(body) != '{' {
+		return nil, fmt.Errorf("%w, which would begin with {", errOtherFile)
+	}
+	if found && !resemblesRequest(body) {
 		return nil, errOtherFile
 	}
 	in := j.api
-	if j.as != "" {
-		if body, _, err = convert.JSON(body, convert.Options{From: j.api, Provider: j.as}); err != nil {
+	if j.as.Provider != "" {
+		if body, _, err = convert.JSON(body, convert.Options{From: j.api, To: j.as.To, Provider: j.as.Provider}); err != nil {
 			return nil, err
 		}
-		in, by.Provider = "", j.as
+		in, by.Provider = j.as.To, j.as.Provider
 	}
 	exchange, err := stub.CheckRequest(body, in, by)
 	if errors.Is(err, stub.ErrNotRequest) {
@@ -127,11 +130,11 @@ func resemblesRequest(body []byte) bool {
 // converted judges a cassette as it would stand with another provider. A
 // credential is in the original, wherever the conversion leaves it.
 func (j *judge) converted(original *cassettes.Cassette, by stub.Rules) (stub.Transcript, error) {
-	moved, _, err := convert.Cassette(original, convert.Options{Provider: j.as})
+	moved, _, err := convert.Cassette(original, j.as)
 	if err != nil {
 		return nil, err
 	}
-	by.Provider = j.as
+	by.Provider = j.as.Provider
 	transcript, err := stub.Check(moved, by)
 	if err != nil || len(original.Secrets()) == 0 {
 		return transcript, err

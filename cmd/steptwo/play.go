@@ -94,6 +94,10 @@ func loadCassettes(source string) ([]*cassettes.Cassette, error) {
 		cassette, err := cassettes.Load(source)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%s does not exist; record it with `steptwo record --out %s -- COMMAND`", source, shellWords(source))
+		} else if errors.Is(err, cassettes.ErrNotCassette) {
+			if _, notScenario := scenarios.Load(source); notScenario == nil {
+				err = fmt.Errorf("%s is a scenario: play it with --scenario", source)
+			}
 		}
 		return []*cassettes.Cassette{cassette}, err
 	}

@@ -28,9 +28,9 @@ type portabilityFlags struct {
 func newPortability() *cobra.Command {
 	var f portabilityFlags
 	cmd := &cobra.Command{
-		Use:   "portability FILE…",
+		Use:   "portability [flags] PATH...",
 		Short: "Show how each tool would fare with each provider",
-		Long: `Reads the tools in definitions, requests, transcripts and cassettes, and shows which
+		Long: `Read the tools in definitions, requests, transcripts and cassettes, and show which
 providers would refuse each one, and which of its keywords they take without enforcing.
 For cassettes it also counts the model's calls that broke the schema.
 
