@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"golang.org/x/term"
@@ -32,6 +33,9 @@ func startError(program string, err error) error {
 	// The causes' own wrappers repeat the program's name.
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
+	}
+	if errors.Is(err, exec.ErrNotFound) && strings.Contains(program, " ") {
+		err = fmt.Errorf("%w; no shell reads the command, so leave out the quotes around it", err)
 	}
 	return &StartError{program, err}
 }

@@ -24,6 +24,9 @@ func TestRunReturnsOutputAndStatus(t *testing.T) {
 
 	_, err = Run(t.Context(), []string{"/no/such/program"}, nil)
 	assert.EqualError(t, err, "cannot start /no/such/program: no such file or directory")
+
+	_, err = Run(t.Context(), []string{"node agent.js"}, nil)
+	assert.ErrorContains(t, err, "leave out the quotes")
 }
 
 // Each script's processes hold a FIFO open, so its end proves that all are gone.

@@ -23,7 +23,7 @@ var (
 	NoRequest = define(Rule{
 		ID: "no-request", Summary: "never called the model", Class: wire.Broken, Cause: Loop,
 		Why: "A test in which nothing reached the stub has tested nothing, and may have reached a real provider.",
-		Fix: "give the SDK the stub's HTTP client or base URL",
+		Fix: "give the SDK the stub's HTTP client or base URL, and a dummy key if it demands one",
 	})
 	NotPlayed = define(Rule{
 		ID: "not-played", Summary: "never asked for turns that the scenario or cassette holds", Class: wire.Broken, Cause: Loop,

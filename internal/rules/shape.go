@@ -241,5 +241,8 @@ func (p *pass) describeForeign(m *misfit, name string) (text, fix string) {
 	if kind := traits.Words[at].Kind; kind != m.Kind {
 		wanted = "the " + pick(kind == wire.UnknownField, "field", nouns[kind]) + " " + wanted
 	}
+	if m.Kind == wire.UnknownRole && meaning == api.MeansResult && traits.Layout == api.OneMessage {
+		return text + "wants results in a `user` message", fmt.Sprintf("use the role `user`, and %s for each result", wanted)
+	}
 	return text + "wants " + wanted, fmt.Sprintf("use %s for %s", wanted, meaning)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -106,7 +107,7 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) (int, *refusal) 
 		err = json.Unmarshal(body, into, json.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(true))
 	}
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
-		err = fmt.Errorf("%.200s is not a field of this request", wrong.JSONPointer)
+		err = fmt.Errorf("%.200s is not a field of this request%s", wrong.JSONPointer, fieldsOf(wrong.GoType))
 	} else if ok {
 		err = fmt.Errorf("%.200s has the wrong type", cmp.Or(string(wrong.JSONPointer), "the body"))
 	}
@@ -114,6 +115,20 @@ func readJSON(w http.ResponseWriter, r *http.Request, into any) (int, *refusal) 
 		return 0, refusalf(http.StatusBadRequest, "%v", err)
 	}
 	return len(body), nil
+}
+
+// fieldsOf lists a struct's JSON names, as the end of a sentence.
+func fieldsOf(object reflect.Type) string {
+	if object == nil || object.Kind() != reflect.Struct {
+		return ""
+	}
+	var names []string
+	for field := range object.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	return "; choose from " + strings.Join(names, ", ")
 }
 
 func (s *Server) health(http.ResponseWriter, *http.Request) (any, *refusal) {

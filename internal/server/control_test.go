@@ -57,6 +57,7 @@ func TestBadRunRequestsNameTheCause(t *testing.T) {
 		`{`:                     "unexpected EOF",
 		`[]`:                    "the body has the wrong type",
 		`{"scenaro":"single"}`:  "/scenaro is not a field",
+		`{"tool":"look"}`:       "tools, ",
 		`{"allow":"stalled"}`:   "/allow has the wrong type",
 		`{"scenario":7}`:        "scenario must be a name or an object",
 		`{"scenario":"nope"}`:   `no scenario is named "nope"`,
