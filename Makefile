@@ -69,7 +69,7 @@ lint:
 
 # Rewrites golden files, generated pages and the example cassettes.
 generate:
-	go test $$(grep -rlE --include='*_test.go' '"update"|internal/golden' . | grep -v '^./examples' | xargs -n1 dirname | sort -u) -update
+	go test $$(go list -f '{{.ImportPath}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/ .*\/internal\/golden[] ]/ { print $$1 }') -update
 
 cassettes:
 	go test ./cassettes/examples -update

@@ -1,21 +1,17 @@
 package convert_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/steptwo/steptwo/convert"
+	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/stub/wire"
 )
-
-var update = flag.Bool("update", false, "rewrite golden files")
 
 const (
 	citySchema = `{"type":"object","properties":{"city":{"type":"string"}}}`
@@ -77,13 +73,7 @@ func TestConversions(t *testing.T) {
 		require.NoError(t, err, test.name)
 		assert.Equal(t, string(converted), string(again), "%s, converted twice", test.name)
 	}
-	const golden = "testdata/conversions.golden"
-	if *update {
-		require.NoError(t, os.WriteFile(golden, []byte(got.String()), 0o644))
-	}
-	want, err := os.ReadFile(golden)
-	require.NoError(t, err)
-	assert.Empty(t, cmp.Diff(string(want), got.String()))
+	golden.Equal(t, "testdata/conversions.golden", got.String())
 }
 
 func TestOwnAPIIsLeftAlone(t *testing.T) {

@@ -3,7 +3,6 @@ package examples_test
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,10 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/stub"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 func skipUnless(t *testing.T, variable string) {
 	if os.Getenv(variable) != "1" {
@@ -150,13 +148,7 @@ func TestFrameworks(t *testing.T) {
 					}
 				}
 			}
-			golden := filepath.Join("frameworks", "results", framework.name+".txt")
-			if *update {
-				require.NoError(t, os.WriteFile(golden, []byte(got.String()), 0o644))
-			}
-			want, err := os.ReadFile(golden)
-			require.NoError(t, err)
-			assert.Equal(t, string(want), got.String())
+			golden.Equal(t, filepath.Join("frameworks", "results", framework.name+".txt"), got.String())
 		})
 	}
 }

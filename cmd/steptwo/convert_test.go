@@ -1,26 +1,19 @@
 package main
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/scenarios"
 )
-
-func init() {
-	if flag.Lookup("update") == nil {
-		flag.Bool("update", false, "rewrite golden files")
-	}
-}
 
 // converting runs a command line in process.
 func converting(stdin, line string) (stdout, stderr string, status int) {
@@ -65,11 +58,7 @@ func TestMigrationPagesAreTrue(t *testing.T) {
 				return session + "```"
 			})
 			require.Positive(t, commands)
-			if flag.Lookup("update").Value.String() == "true" {
-				require.NoError(t, os.WriteFile(path, []byte(replayed), 0o644))
-				return
-			}
-			assert.Empty(t, cmp.Diff(string(page), replayed), "run with -update")
+			golden.Equal(t, path, replayed)
 		})
 	}
 }

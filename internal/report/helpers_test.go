@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"flag"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/steptwo/steptwo/harness/reference"
@@ -19,21 +16,8 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
-
 // markup tries to leave an element, an attribute, a script and a comment.
 const markup = `</script><img src=x onerror="window.ran=1"><script>window.ran=1</script><!--<script>]]>'"&amp;`
-
-func expectGolden(t *testing.T, name, got string) {
-	t.Helper()
-	path := "testdata/" + name + ".golden"
-	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(got), 0o644))
-	}
-	want, err := os.ReadFile(path)
-	require.NoError(t, err)
-	require.Empty(t, cmp.Diff(string(want), got), "rewrite with -update")
-}
 
 func render(t testing.TB, format Format, results ...Result) (stdout, stderr string) {
 	t.Helper()

@@ -20,6 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -81,7 +82,7 @@ func TestGolden(t *testing.T) {
 				if stderr != "" {
 					stdout += "-- stderr --\n" + stderr
 				}
-				expectGolden(t, command+"."+string(format), stdout)
+				golden.Equal(t, "testdata/"+command+"."+string(format)+".golden", stdout)
 			})
 		}
 	}

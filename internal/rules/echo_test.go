@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -31,7 +32,7 @@ func expectSequels(t *testing.T, address, first string, turn []wire.Part, second
 		assert.Equal(t, s.want, summarise(findings), s.name)
 		writeFindings(&text, s.name, findings)
 	}
-	expectGolden(t, "testdata/"+t.Name()+".golden", text.String())
+	golden.Equal(t, "testdata/"+t.Name()+".golden", text.String())
 }
 
 func TestEchoOfBlocks(t *testing.T) {

@@ -1,25 +1,21 @@
 package rules
 
 import (
-	"flag"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files and docs/rules.md")
 
 // These addresses only choose a codec and a provider. Nothing is sent.
 const (
@@ -72,7 +68,7 @@ func expectVerdicts(t *testing.T, verdicts []verdict) {
 		assert.Equal(t, v.want, summarise(findings), v.name)
 		writeFindings(&text, v.name, findings)
 	}
-	expectGolden(t, filepath.Join("testdata", t.Name()+".golden"), text.String())
+	golden.Equal(t, filepath.Join("testdata", t.Name()+".golden"), text.String())
 }
 
 func writeFindings(to *strings.Builder, name string, findings []wire.Finding) {
@@ -83,16 +79,6 @@ func writeFindings(to *strings.Builder, name string, findings []wire.Finding) {
 		}
 		to.WriteString("\n")
 	}
-}
-
-func expectGolden(t *testing.T, path, got string) {
-	t.Helper()
-	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(got), 0o600))
-	}
-	want, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Empty(t, cmp.Diff(strings.ReplaceAll(string(want), "\r\n", "\n"), got), "%s is stale: run the test with -update", path)
 }
 
 // Pieces of requests.

@@ -5,12 +5,14 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/steptwo/steptwo/internal/golden"
 )
 
 func TestReference(t *testing.T) {
 	var text strings.Builder
 	require.NoError(t, Reference(&text))
-	expectGolden(t, "../../docs/rules.md", text.String())
+	golden.Equal(t, "../../docs/rules.md", text.String())
 }
 
 func TestExplain(t *testing.T) {
@@ -21,5 +23,5 @@ func TestExplain(t *testing.T) {
 		require.NoError(t, rule.Explain(&text))
 		text.WriteString("---\n")
 	}
-	expectGolden(t, "testdata/TestExplain.golden", text.String())
+	golden.Equal(t, "testdata/TestExplain.golden", text.String())
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -52,5 +53,5 @@ func TestKnownRefusals(t *testing.T) {
 		}
 		assert.Empty(t, summarise(Check(caseOf(t, k.address(), string(k.Repaired)))), "%s, repaired", k.ID)
 	}
-	expectGolden(t, "testdata/refusals.golden", text.String())
+	golden.Equal(t, "testdata/refusals.golden", text.String())
 }
