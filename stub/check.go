@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,10 +27,15 @@ func Check(cassette *cassettes.Cassette, by Rules) (Transcript, error) {
 	}
 	secrets := cassette.Secrets()
 	exchanges := make(Transcript, 0, len(cassette.Interactions))
+	byIndex := map[int][]cassettes.Secret{}
+	for _, secret := range secrets {
+		byIndex[secret.Index] = append(byIndex[secret.Index], secret)
+	}
+	quotable := quoter(secrets)
 	for i := range cassette.Interactions {
-		exchange, ok := checker.Add(quotable(cassette.Interactions[i], secrets))
+		exchange, ok := checker.Add(quotable(cassette.Interactions[i]))
 		exchange.Script = cassette.Name
-		exchange.reportSecrets(secrets, checker.policy)
+		exchange.reportSecrets(byIndex[i], checker.policy)
 		if ok || len(exchange.Findings) > 0 {
 			exchanges = append(exchanges, exchange)
 		}
@@ -37,13 +43,13 @@ func Check(cassette *cassettes.Cassette, by Rules) (Transcript, error) {
 	return exchanges, nil
 }
 
-// quotable scrubs an interaction if a body in its file holds a credential,
-// since findings and reports quote bodies.
-func quotable(recorded cassettes.Interaction, secrets []cassettes.Secret) cassettes.Interaction {
+// quoter returns a function that scrubs an interaction if a body in its file
+// holds a credential, since findings and reports quote bodies.
+func quoter(secrets []cassettes.Secret) func(cassettes.Interaction) cassettes.Interaction {
 	if slices.ContainsFunc(secrets, func(s cassettes.Secret) bool { return strings.HasSuffix(s.Where, " body") }) {
-		return recorded.Scrubbed()
+		return func(recorded cassettes.Interaction) cassettes.Interaction { return recorded.Scrubbed() }
 	}
-	return recorded
+	return func(recorded cassettes.Interaction) cassettes.Interaction { return recorded }
 }
 
 func (e *Exchange) reportSecrets(secrets []cassettes.Secret, policy rules.Policy) {
@@ -57,10 +63,11 @@ func (e *Exchange) reportSecrets(secrets []cassettes.Secret, policy rules.Policy
 // A Checker judges recorded exchanges one at a time, in their order, each
 // against the replies before it. It is not safe for concurrent use.
 type Checker struct {
-	provider wire.Provider
-	policy   rules.Policy
-	ledger   ledger.Ledger
-	count    int
+	provider  wire.Provider
+	policy    rules.Policy
+	ledger    ledger.Ledger
+	count     int
+	recording rules.Recording
 	// groupOnly skips the rules, for a caller that wants only the conversations.
 	groupOnly bool
 }
@@ -78,8 +85,19 @@ func (c *Checker) Add(recorded cassettes.Interaction) (_ Exchange, ok bool) {
 	return v.Exchange, v.codec != nil
 }
 
-// parseURL reads a recorded URL. One that is malformed names no endpoint.
+// placeholder matches what recorders put in place of a secret part of a URL.
+var placeholder = regexp.MustCompile(`<[^<>/]*>|\$?\{[^/]*\}|\[[A-Za-z_ -]+\]`)
+
+// parseURL reads a recorded URL. One that is malformed names no endpoint, and a
+// placeholder for the whole base stands for a host that is not known.
 func parseURL(recorded string) *url.URL {
+	const unknownHost = "redacted.example"
+	if strings.ContainsAny(recorded, "<{[") {
+		recorded = placeholder.ReplaceAllLiteralString(recorded, unknownHost)
+		if strings.HasPrefix(recorded, unknownHost) {
+			recorded = "https://" + recorded
+		}
+	}
 	u, err := url.Parse(recorded)
 	if err != nil {
 		return &url.URL{}
@@ -96,6 +114,10 @@ func (c *Checker) visit(recorded *cassettes.Interaction, source any) *visit {
 		return v
 	}
 	if len(recorded.Request.Body) > 0 && v.decode(recorded.Request.Body, ledger.ReadRecorded) {
+		if host := rules.ProviderOfRecorded(v.url, v.Provider, v.Request.Model); c.provider == "" && host != v.Provider {
+			v.Provider, v.Profile = host, rules.ProfileOf(host, v.codec.Traits(), v.Request.Model)
+		}
+		v.Recording = &c.recording
 		c.ledger.Resume(v.History)
 		v.Case.Prior = c.ledger.Locate(v.History)
 		if v.place(); !c.groupOnly {
@@ -135,6 +157,7 @@ func (c *Checker) file(v *visit, recorded *cassettes.Response, source any) {
 		v.Case.Prior.Continued++
 	}
 	entry := v.entry(cmp.Or(v.Turn, &wire.Turn{Error: v.Error}))
+	c.recording.Note(v.Provider, entry.Turn)
 	entry.Source = source
 	entry.Failed = v.Turn == nil || v.Turn.Error != nil || recorded.Broken && v.Turn.Finish == ""
 	entry.Awaits = !entry.Failed && v.Turn.Count(wire.KindCall) > 0

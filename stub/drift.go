@@ -49,8 +49,10 @@ func (v *visit) resultDiffers(calls, then, now []*wire.Part, i int) bool {
 	if same(result, then[i]) {
 		return false
 	}
-	for j := range then {
-		if same(result, then[j]) && !same(now[j], then[j]) {
+	// Results that change places stay near each other.
+	const reach = 32
+	for j := max(0, i-reach); j < min(len(then), i+reach); j++ {
+		if sameValue(result, then[j]) && !sameValue(result, then[i]) && !sameValue(now[j], then[j]) {
 			finding := rules.ResultsSwapped.Finding(0, "a call is given the result that was recorded for another\n  call          %s\n  given         %s\n  recorded for  %s",
 				rules.CallLine(calls[i]), rules.Excerpt(result.Content()), rules.CallLine(calls[j]))
 			finding.Class, finding.Path = wire.Broken, v.Request.Path(result.At)
@@ -66,6 +68,38 @@ func (v *visit) resultDiffers(calls, then, now []*wire.Part, i int) bool {
 	return false
 }
 
+// sameValue compares results without the object in which an API, such as
+// Gemini, makes loops wrap a plain value.
+func sameValue(a, b *wire.Part) bool {
+	return a != nil && b != nil && jsontree.Same(unwrapped(a), unwrapped(b))
+}
+
+func unwrapped(result *wire.Part) string {
+	content := result.Content()
+	if !result.JSON {
+		return content
+	}
+	doc, err := jsontree.ParseString(content)
+	if err != nil {
+		return content
+	}
+	defer doc.Release()
+	var only jsontree.Node
+	for _, value := range doc.Root().Members() {
+		if only.Exists() {
+			return content
+		}
+		only = value
+	}
+	switch {
+	case !only.Exists():
+		return content
+	case only.Kind() == jsontree.String:
+		return strings.Clone(only.Str())
+	}
+	return strings.Clone(only.Raw())
+}
+
 func firstUserMessage(req *wire.Request) (at int) {
 	for _, message := range req.Messages {
 		if message.Role == wire.RoleUser {
@@ -79,6 +113,9 @@ func firstUserMessage(req *wire.Request) (at int) {
 func (v *visit) drifted(what, recorded, sent string, at int) bool {
 	if strings.TrimSpace(recorded) == strings.TrimSpace(sent) {
 		return false
+	}
+	if v.hasEnough(rules.Drift.ID, wire.Advice) {
+		return true
 	}
 	// A diff's time and length grow with its texts, so it starts where they part.
 	const lead, most = 200, 2000

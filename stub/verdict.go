@@ -96,7 +96,9 @@ func (p *progress) note(exchange *Exchange) {
 	for _, finding := range exchange.Findings {
 		p.add(finding)
 	}
-	p.derailed = p.derailed || exchange.Failed() && exchange.Turn == nil && exchange.Prior == nil
+	// Results that come with no history and no ids cannot be traced to their turn.
+	orphaned := slices.ContainsFunc(exchange.Findings, func(f wire.Finding) bool { return f.Fails && f.Rule == rules.OrphanResult.ID })
+	p.derailed = p.derailed || exchange.Failed() && (exchange.Turn == nil || orphaned) && exchange.Prior == nil
 	if exchange.Request != nil {
 		p.generations++
 	}

@@ -194,6 +194,10 @@ func (l *Ledger) identify(h *History, context uint64, echo, results []*wire.Part
 			}
 		}
 	}
+	// Where calls have no ids, only a signature tells the same call of two turns apart.
+	if entry := l.index[names]; names != 0 && entry != nil && best != nil && signed(entry.Turn, echo) && !signed(best.Turn, echo) {
+		return entry
+	}
 	// Trimming moves a later turn to the place of one that was answered long ago.
 	displaced := grade == sameNames && best.Continued >= best.Served
 	if best != nil && !displaced || !latest {
@@ -210,6 +214,13 @@ func (l *Ledger) identify(h *History, context uint64, echo, results []*wire.Part
 		return entry
 	}
 	return best
+}
+
+// signed reports whether an echo carries one of a turn's signatures.
+func signed(turn *wire.Turn, echo []*wire.Part) bool {
+	return slices.ContainsFunc(echo[:min(len(echo), maxCompared)], func(back *wire.Part) bool {
+		return back.Signature != "" && slices.ContainsFunc(turn.Parts, func(said wire.Part) bool { return said.Signature == back.Signature })
+	})
 }
 
 func resemblance(turn *wire.Turn, echo, results []*wire.Part) likeness {

@@ -27,6 +27,8 @@ type Case struct {
 	Abandonable bool
 	// Trimmable is set when the loop may drop earlier messages.
 	Trimmable bool
+	// Recording is nil for a live request.
+	Recording *Recording
 }
 
 // Step returns the request's number within its conversation.
@@ -124,7 +126,7 @@ func Check(c Case) []wire.Finding {
 }
 
 // unreadable lists the faults that hide a call or result from the provider.
-var unreadable = []*fault{foreignRole, foreignType, legacyTurn, currentTurn}
+var unreadable = []*fault{foreignRole, foreignType, foreignField, missingField, missingBody, legacyTurn, currentTurn}
 
 // A sighting is a fault, where it was seen.
 type sighting struct {

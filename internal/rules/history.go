@@ -8,11 +8,13 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
+const historyDropped = "history-dropped"
+
 var (
 	messagesLost = newFault(wire.Broken, "earlier turns, the user's prompt or the system text are gone")
 
 	_ = define(Rule{
-		ID: "history-dropped", Summary: "lost earlier messages",
+		ID: historyDropped, Summary: "lost earlier messages",
 		Why:   "The model goes on without the task or its earlier results. Allow this rule for a loop that trims or summarises on purpose.",
 		Cause: Loop, Fix: "append to the history; send all of it, and the system text, at every step",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{messagesLost}, check: checkHistoryKept,
@@ -72,6 +74,11 @@ func checkHistoryKept(p *pass) {
 		return
 	}
 	p.report(found)
+}
+
+// lostPrompt reports whether the user's words are all gone, and not on purpose.
+func (p *pass) lostPrompt() bool {
+	return p.Prior != nil && p.Prior.Asked.UserTexts > 0 && p.History.UserTexts == 0 && !p.Trimmable && !slices.Contains(p.Policy.Allow, historyDropped)
 }
 
 // mergedPrompt reports whether the user's texts may have been joined into fewer.

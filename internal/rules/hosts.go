@@ -45,10 +45,19 @@ func ProviderAt(u *url.URL, route api.Route, traits *api.Traits) wire.Provider {
 	switch {
 	case u.Port() == ollamaPort:
 		return wire.ProviderOllama
-	case StandIn(u):
+	case StandIn(u) && !scrubbed(host):
 		return cmp.Or(route.Provider, traits.Owner)
 	}
 	return wire.ProviderGeneric
+}
+
+// ProviderOfRecorded refines [ProviderAt] for a recording. Neither OpenAI nor its
+// service on Azure serves other makers' models, so some compatible host answered.
+func ProviderOfRecorded(u *url.URL, guessed wire.Provider, model string) wire.Provider {
+	if (guessed == wire.ProviderAzure || guessed == wire.ProviderOpenAI && StandIn(u)) && otherMakers.has(strings.ToLower(model)) {
+		return wire.ProviderGeneric
+	}
+	return guessed
 }
 
 // StandIn reports whether a URL's host is this machine or a name kept for tests.

@@ -64,16 +64,6 @@ func onlyHas(punctuation string) string {
 	return "letters, digits and " + strings.Join(strings.Split(punctuation, ""), " ")
 }
 
-// scrubbed reports whether an id is a placeholder that a recorder put in.
-func scrubbed(id string) bool {
-	if id != "" && strings.IndexByte("<[{*", id[0]) >= 0 {
-		return true
-	}
-	id = strings.ToLower(id)
-	return slices.ContainsFunc([]string{"redacted", "scrubbed", "filtered", "sanitized", "masked", "placeholder"},
-		func(mark string) bool { return strings.Contains(id, mark) })
-}
-
 var callIDKeys = []string{"id", "call_id", "toolUseId"}
 
 func checkCallIDs(p *pass) {
@@ -104,7 +94,7 @@ func checkCallIDs(p *pass) {
 		default:
 			continue
 		}
-		if p.minds(found) && !scrubbed(call.ID) {
+		if p.minds(found) && !p.excusesID(call.ID, found.fault == idRepeated) {
 			found.message = fmt.Sprintf("the id %q of the call to %s %s", Excerpt(call.ID), Excerpt(call.Name), seen)
 			if found.fault != idRepeated {
 				found.within = p.pointerTo(call.At, call.ID, callIDKeys...)
@@ -150,13 +140,25 @@ func checkItemIDs(p *pass) {
 			found.fault, found.message, found.vars = itemPrefix, "does not begin with "+prefix, vars{"prefix": prefix}
 		case repeated:
 			found.fault, found.message = itemRepeated, fmt.Sprintf("is also that of item %d", first)
+		case p.alreadyStored(id):
+			found.fault, found.message = itemRepeated, "is already in the response that previous_response_id names"
+			found.fix = "with previous_response_id, send only what is new"
 		}
-		if found.fault != nil && !scrubbed(id) {
+		if found.fault != nil && !p.excusesID(id, found.fault == itemRepeated) {
 			found.message = fmt.Sprintf("the item id %q %s", Excerpt(id), found.message)
 			p.report(found)
 			return
 		}
 	}
+}
+
+// alreadyStored reports whether an item is part of the response that the request continues.
+func (p *pass) alreadyStored(id string) bool {
+	if p.req.PreviousID == "" || p.Prior == nil || p.Prior.Turn.ID != p.req.PreviousID {
+		return false
+	}
+	said := p.Prior.Turn.Parts
+	return slices.ContainsFunc(said[:min(len(said), maxSameID)], func(part wire.Part) bool { return part.More().ItemID == id })
 }
 
 func checkStored(p *pass) {

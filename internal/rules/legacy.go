@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -58,7 +59,8 @@ func checkMigration(p *pass) {
 }
 
 func isLegacyName(flaw *wire.Flaw) bool {
-	return flaw.Kind == wire.UnknownField && (flaw.Name == "functions" || flaw.Name == "function_call") ||
+	// An SDK's dump of a current message has function_call: null.
+	return flaw.Kind == wire.UnknownField && flaw.Got != string(jsontree.Null) && (flaw.Name == "functions" || flaw.Name == "function_call") ||
 		flaw.Kind == wire.UnknownRole && flaw.Name == "function"
 }
 

@@ -45,6 +45,7 @@ func checkOrder(p *pass) {
 		p.report(sighting{
 			fault: pick(hasKind(first.Parts, wire.KindCall) && p.Profile.minds(opensWithCall), opensWithCall, opensWithModel), at: first.At,
 			message: "the history opens with the model's turn", fix: "when trimming the history, keep a user message first",
+			rule: pick(p.lostPrompt(), historyDropped, ""),
 		})
 	}
 	for i := 0; i < len(messages) && p.count == 0; i++ {
@@ -127,7 +128,7 @@ func checkServerCalls(p *pass) {
 				return
 			}
 			delete(open, part.ID)
-		case len(open) > 0 && p.req.Messages[i].Role == wire.RoleUser && part.Kind != wire.KindResult:
+		case len(open) > 0 && p.req.Messages[i].Role == wire.RoleUser && (part.Kind == wire.KindText || part.Kind == wire.KindMedia):
 			p.reportOpenServerCall(serverCallOpen, "the user speaks")
 			return
 		}

@@ -71,6 +71,12 @@ func (p *pass) pairs() *pairing {
 			}
 		}
 	}
+	for i := range g.strays[:min(len(g.strays), maxSameID)] {
+		// Without ids, the result of a call that the echo lacks looks like a second one.
+		if s := &g.strays[i]; s.twin >= 0 && s.ID == "" && p.issued(s.Part) != nil {
+			s.twin = -1
+		}
+	}
 	if p.req.Remote || p.req.PreviousID != "" && (p.Prior == nil || !p.Prior.Inherited) {
 		// Their calls may be in the history that only the provider has.
 		g.strays = slices.DeleteFunc(g.strays, func(s stray) bool { return s.twin < 0 })

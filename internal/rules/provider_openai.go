@@ -142,7 +142,7 @@ var openAIResponses = file(dossier{provider: wire.ProviderOpenAI, api: wire.Open
 	{on: idTooLong, limit: 64, message: openAITooLong, param: "{path}", code: "string_above_max_length", evidence: "AnswerDotAI/fastllm#45, " + openAISpec},
 	{on: itemPrefix, message: openAIItemID + "begins with '{prefix}'.", param: "{path}", code: "invalid_value", evidence: "nodetool-ai/nodetool#4252"},
 	{on: itemCharacters, allows: "_-", message: openAIItemID + "contains letters, numbers, underscores, or dashes, but this value contained additional characters.", param: "{path}", code: "invalid_value", evidence: "langchain-ai/langchainjs#11044"},
-	{on: itemRepeated, message: "Duplicate item found with id {name}. Remove duplicate items from your input and try again.", param: "input", evidence: "microsoft/vscode#321977, vercel/ai#7883"},
+	{on: itemRepeated, message: "Duplicate item found with id {name}. Remove duplicate items from your input and try again.", param: "input", evidence: "microsoft/vscode#321977, vercel/ai#7883, vercel/ai#15492"},
 	{on: itemNotStored, status: 404, message: "Item with id '{name}' not found. Items are not persisted when `store` is set to false. Try again with `store` set to true, or remove this item from your input.", param: "input", evidence: "anomalyco/opencode#7724"},
 	{on: nameCharacters, allows: "_-", message: openAIPattern, param: "{path}", code: "invalid_value", evidence: quoted},
 	{on: nameEmpty, message: openAINoText, param: "{path}", code: "empty_string", evidence: openAISpec},

@@ -61,7 +61,8 @@ const (
 )
 
 func checkReasoningKept(p *pass) {
-	for i := 0; i < len(p.req.Messages) && p.Profile.minds(emptySignature) && p.count == 0; i++ {
+	signed := p.Profile.minds(emptySignature) && !p.issuedUnsigned(wire.KindReasoning)
+	for i := 0; i < len(p.req.Messages) && signed && p.count == 0; i++ {
 		parts := p.req.Messages[i].Parts
 		if j := slices.IndexFunc(parts, func(part wire.Part) bool { return part.Kind == wire.KindReasoning && part.Signature == "" }); j >= 0 {
 			p.report(sighting{fault: emptySignature, at: parts[j].At, message: "this reasoning has no signature", fix: keepSignature, cause: Parser})
@@ -89,7 +90,7 @@ func callsUnreasoned(message wire.Message) bool {
 // checkCurrentSteps judges the assistant messages since the user last spoke,
 // which some providers require to carry reasoning whoever wrote them.
 func (p *pass) checkCurrentSteps() {
-	needsSignature := p.Profile.minds(unsignedCall)
+	needsSignature := p.Profile.minds(unsignedCall) && !p.issuedUnsigned(wire.KindCall)
 	needsField := p.Profile.minds(callWithoutThinking) && p.Profile.Thinking(p.req).Text
 	if !needsSignature && !needsField {
 		return
@@ -145,6 +146,12 @@ func (p *pass) copyOf(said *wire.Part) *wire.Part {
 	for _, back := range p.Prior.Echo {
 		sameItem := said.Kind == wire.KindReasoning && said.More().ItemID != "" && said.More().ItemID == back.More().ItemID
 		if sameItem || said.Signature != "" && said.Signature == back.Signature {
+			return back
+		}
+	}
+	for _, back := range p.Prior.Echo {
+		if said.Kind == back.Kind && said.Signature != "" && back.Signature != "" && (said.Kind == wire.KindCall || said.Text.Equal(back.Text)) &&
+			p.excusesSignatures(said.Signature, back.Signature) {
 			return back
 		}
 	}
@@ -235,6 +242,9 @@ func checkSignatures(p *pass) {
 }
 
 func (p *pass) reportSignature(said, back *wire.Part) {
+	if p.excusesSignatures(said.Signature, back.Signature) {
+		return
+	}
 	how := "changed"
 	if strings.Contains(said.Signature, back.Signature) {
 		how = "cut short"

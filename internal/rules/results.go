@@ -27,7 +27,8 @@ var (
 	extraResult  = newFault(wire.Broken, "a result is for no call of the turn before it")
 	noLegacyCall = newFault(wire.Broken, "a legacy function message has no function_call")
 
-	_ = define(Rule{
+	// OrphanResult also explains why a turn seems never to have been answered.
+	OrphanResult = define(Rule{
 		ID: "orphan-result", Summary: "sent a result without its call",
 		Why:   "The assistant's turn was not added to the history, was trimmed away, or the result carries the wrong id.",
 		Cause: Serialiser, Fix: "add the assistant's turn to the history before its results, and trim only between whole rounds",
@@ -235,9 +236,11 @@ func (p *pass) issued(result *wire.Part) *wire.Part {
 	if p.Prior == nil || !slices.Contains(p.Prior.Results, result) {
 		return nil
 	}
-	for i := range p.Prior.Turn.Parts {
-		if call := &p.Prior.Turn.Parts[i]; call.Kind == wire.KindCall && p.pairs().answers(result, call) {
-			return call
+	if e := p.echoed(); e != nil {
+		for _, call := range e.calls {
+			if call.back == nil && p.pairs().answers(result, call.said) {
+				return call.said
+			}
 		}
 	}
 	return nil
@@ -311,7 +314,8 @@ func (p *pass) checkTurnPlacement(turn []pairedCall) {
 		return
 	}
 	fault, at, seen := p.obstacle(turn, first.result, last.result)
-	if fault == nil || !p.minds(sighting{fault: fault}) {
+	// Calls that were never answered run into the next turn, and are the mistake.
+	if fault == nil || !p.minds(sighting{fault: fault}) || fault == turnSplit && len(unanswered(turn)) > 0 {
 		return
 	}
 	var cutOff []*pairedCall

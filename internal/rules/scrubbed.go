@@ -1,0 +1,67 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Recording is what a cassette's earlier replies show. Publishers scrub
+// replies and requests alike, so what the provider is recorded as issuing is
+// not held against the loop that sent it back. The zero value is ready to use.
+type Recording struct {
+	issued map[issuedID]int
+}
+
+type issuedID struct {
+	provider wire.Provider
+	id       string
+}
+
+// Note counts the ids of a turn that a provider issued.
+func (r *Recording) Note(provider wire.Provider, turn *wire.Turn) {
+	if r.issued == nil {
+		r.issued = map[issuedID]int{}
+	}
+	for i := range turn.Parts {
+		for _, id := range [...]string{turn.Parts[i].ID, turn.Parts[i].More().ItemID} {
+			if id != "" {
+				r.issued[issuedID{provider, id}]++
+			}
+		}
+	}
+}
+
+// scrubbed reports whether a text is a placeholder that a recorder put in.
+func scrubbed(text string) bool {
+	if text != "" && strings.IndexByte("<[{*$", text[0]) >= 0 {
+		return true
+	}
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{"redacted", "scrubbed", "filtered", "sanitized", "masked", "placeholder"},
+		func(mark string) bool { return strings.Contains(text, mark) })
+}
+
+// excusesID reports whether an id's fault is a publisher's doing. One that
+// stands twice in the request must have been issued twice.
+func (p *pass) excusesID(id string, repeated bool) bool {
+	return scrubbed(id) || p.Recording != nil && p.Recording.issued[issuedID{p.Profile.Provider, id}] >= pick(repeated, 2, 1)
+}
+
+// excusesSignatures reports whether two recorded signatures differ because one
+// was replaced or shortened for publication.
+func (p *pass) excusesSignatures(said, back string) bool {
+	edited := func(signature string) bool { return scrubbed(signature) || strings.Contains(signature, "...") }
+	return p.Recording != nil && (edited(said) || edited(back))
+}
+
+// issuedUnsigned reports whether this model's recorded turn had parts of a kind,
+// and no signature that the loop could have sent back.
+func (p *pass) issuedUnsigned(kind wire.Kind) bool {
+	if p.Recording == nil || p.Prior == nil || p.Prior.Failed || p.Prior.Asked.Model != p.History.Model {
+		return false
+	}
+	said := p.Prior.Turn.Parts
+	return hasKind(said, kind) && !slices.ContainsFunc(said, func(part wire.Part) bool { return part.Signature != "" })
+}
