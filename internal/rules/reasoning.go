@@ -1,13 +1,10 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -28,31 +25,6 @@ var (
 		area: wire.InHistory, phase: echoPhase, check: checkReasoningKept,
 		faults: []*fault{emptySignature, unsignedCall, callWithoutThinking, earlierUnreasoned, itemWithoutThinking, someThinkingLost, signedThinkingLost, plainThinkingLost},
 	})
-
-	changedSignature = newFault(wire.Broken, "an issued signature comes back changed")
-	changedRedacted  = newFault(wire.Broken, "issued redacted reasoning comes back changed")
-	thinkingRebound  = newFault("", "signed reasoning comes back under other system text or tools")
-
-	_ = define(Rule{
-		ID: "bad-signature", Summary: "changed a reasoning signature, or what it is bound to",
-		Why:   "Providers verify signatures. One that steptwo did not issue is taken on trust.",
-		Cause: Parser, Fix: keepSignature,
-		area: wire.InHistory, phase: contentPhase, faults: []*fault{changedSignature, changedRedacted, thinkingRebound}, check: checkSignatures,
-	})
-
-	thinkingRepeated = newFault(wire.Broken, "signed reasoning comes back twice")
-	thinkingEdited   = newFault(wire.Broken, "signed reasoning comes back with other text")
-	thinkingAlone    = newFault("", "a reasoning item comes back, by its id, without the item issued after it")
-	thinkingMoved    = newFault(wire.Broken, "reasoning comes back on the other side of a call")
-	textMoved        = newFault(wire.Advice, "text comes back on the other side of a call")
-
-	_ = define(Rule{
-		ID: "turn-rearranged", Summary: "edited the turn's reasoning, or regrouped its parts",
-		Why:   "Reasoning belongs to the call that follows it. A turn that is rebuilt from separate lists of thoughts, text and calls loses that order.",
-		Cause: Serialiser, Fix: "keep the turn as one ordered list of parts, and echo it unchanged",
-		area: wire.InHistory, phase: echoPhase, check: checkArrangement,
-		faults: []*fault{thinkingRepeated, thinkingEdited, thinkingAlone, thinkingMoved, textMoved},
-	})
 )
 
 const (
@@ -70,7 +42,9 @@ func checkReasoningKept(p *pass) {
 	}
 	p.checkCurrentSteps()
 	// Only the turn in progress needs its reasoning, and only for the same model.
-	if e := p.whole(); p.count == 0 && e != nil && len(e.calls) > 0 && p.Prior.Latest && p.Prior.Asked.Model == p.History.Model {
+	e := p.whole()
+	inProgress := e != nil && len(e.calls) > 0 && p.Prior.Latest
+	if p.count == 0 && inProgress && p.Prior.Asked.Model == p.History.Model {
 		p.checkIssuedReasoning(e)
 	}
 	if p.count == 0 && p.Profile.minds(earlierUnreasoned) && p.Profile.Thinking(p.req).Text {
@@ -97,7 +71,7 @@ func (p *pass) checkCurrentSteps() {
 	}
 	messages := p.req.Messages
 	first := len(messages)
-	for first > 0 && (messages[first-1].Role != wire.RoleUser || !hasKind(messages[first-1].Parts, wire.KindText) || hasKind(messages[first-1].Parts, wire.KindResult)) {
+	for first > 0 && !userSpeaks(&messages[first-1]) {
 		first--
 	}
 	for i := first; i < len(messages) && p.count == 0; i++ {
@@ -121,6 +95,11 @@ func (p *pass) checkCurrentSteps() {
 			})
 		}
 	}
+}
+
+// userSpeaks reports whether a message is the user's own words, not a carrier of results.
+func userSpeaks(message *wire.Message) bool {
+	return message.Role == wire.RoleUser && hasKind(message.Parts, wire.KindText) && !hasKind(message.Parts, wire.KindResult)
 }
 
 func hasKind(parts []wire.Part, kind wire.Kind) bool {
@@ -197,150 +176,4 @@ func (p *pass) checkIssuedReasoning(e *echo) {
 		}
 	}
 	p.report(found)
-}
-
-// placeholders are the signatures that Google documents for history that its
-// models did not write, plain and in base64.
-var placeholders = []string{
-	"skip_thought_signature_validator", "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I",
-	"context_engineering_is_the_way_to_go", "Y29udGV4dF9lbmdpbmVlcmluZ19pc190aGVfd2F5X3RvX2dv",
-}
-
-// IsPlaceholder reports whether a signature is one of those that Google documents.
-func IsPlaceholder(signature string) bool {
-	plain := strings.NewReplacer("/", "_", "=", "").Replace(signature)
-	return slices.Contains(placeholders, plain)
-}
-
-func checkSignatures(p *pass) {
-	e := p.echoed()
-	if e == nil {
-		return
-	}
-	for _, back := range p.Prior.Echo {
-		if back.Signature == "" || slices.ContainsFunc(e.said, func(said wire.Part) bool { return said.Signature == back.Signature }) || IsPlaceholder(back.Signature) {
-			continue
-		}
-		lost := slices.IndexFunc(e.said, func(said wire.Part) bool {
-			return said.Kind == back.Kind && said.Signature != "" &&
-				!slices.ContainsFunc(p.Prior.Echo, func(other *wire.Part) bool { return other.Signature == said.Signature })
-		})
-		if lost >= 0 {
-			p.reportSignature(&e.said[lost], back)
-			return
-		}
-	}
-	if asked := &p.Prior.Asked; asked.System != p.History.System || asked.ToolSet != p.History.ToolSet {
-		if i := slices.IndexFunc(p.Prior.Echo, func(back *wire.Part) bool { return back.Signature != "" }); i >= 0 {
-			p.report(sighting{
-				fault: thinkingRebound, at: p.Prior.Echo[i].At, cause: Loop,
-				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Prior.Step, pick(asked.System != p.History.System, "system text", "tools")),
-				fix:     `keep the system text and tools the same, or set thinking.block_binding.prefix_mismatch_behavior to "drop_block"`,
-			})
-		}
-	}
-}
-
-func (p *pass) reportSignature(said, back *wire.Part) {
-	if p.excusesSignatures(said.Signature, back.Signature) {
-		return
-	}
-	how := "changed"
-	if strings.Contains(said.Signature, back.Signature) {
-		how = "cut short"
-	}
-	var rows table
-	sent, echoed := aroundDifference(said.Signature, back.Signature)
-	rows.add("sent", sent)
-	rows.add("echoed", echoed)
-	const shown = 4
-	found := sighting{
-		fault: changedSignature, at: back.At, message: rows.under("turn %d's signature comes back %s", p.Prior.Step, how),
-		vars: vars{"head": back.Signature[:min(shown, len(back.Signature))], "tail": back.Signature[max(0, len(back.Signature)-shown):]},
-	}
-	if back.Redacted {
-		found.fault = changedRedacted
-	}
-	p.report(found)
-}
-
-func checkArrangement(p *pass) {
-	e := p.echoed()
-	if e == nil || !p.Prior.Latest && len(e.calls) > 0 {
-		return
-	}
-	for i := range e.said {
-		said := &e.said[i]
-		if said.Kind != wire.KindReasoning || p.copyOf(said) == nil {
-			continue
-		}
-		if fault, seen := p.reasoningFault(e, i); fault != nil {
-			p.report(sighting{
-				fault: fault, at: p.copyOf(said).At, vars: vars{"reasoning": said.More().ItemID},
-				message: fmt.Sprintf("turn %d's reasoning %s", p.Prior.Step, seen),
-			})
-			return
-		}
-	}
-	if p.whole() == nil || len(e.calls) == 0 || p.Profile.Traits.Layout == api.MessageEach {
-		return
-	}
-	lastText := func(parts []*wire.Part) (at int) {
-		for _, part := range parts {
-			if part.Kind == wire.KindText && !part.Text.Blank() {
-				at = part.At
-			}
-		}
-		return at
-	}
-	if last := e.said[len(e.said)-1]; last.Kind == wire.KindText && !last.Text.Blank() {
-		if at := lastText(p.Prior.Echo); at != 0 && at < e.calls[0].back.At {
-			p.report(sighting{fault: textMoved, at: at, message: fmt.Sprintf("turn %d's text came after its calls, and comes back before them", p.Prior.Step)})
-		}
-	}
-}
-
-// followed reports whether a reasoning item's copy has the next item after it.
-// A stored message is known by its id alone.
-func (p *pass) followed(back, next *wire.Part) bool {
-	after := p.Prior.Echo[slices.Index(p.Prior.Echo, back)+1:]
-	if len(after) == 0 {
-		return false
-	}
-	stored := p.req.Setting(wire.Store).Value != "false" && !p.Prior.Unstored
-	return !stored || next.Kind != wire.KindText || next.More().ItemID == "" || after[0].Kind != wire.KindText || after[0].More().ItemID != ""
-}
-
-// reasoningFault says what happened to the turn's part at index, whose copy exists.
-func (p *pass) reasoningFault(e *echo, index int) (_ *fault, seen string) {
-	said := &e.said[index]
-	back := p.copyOf(said)
-	item := said.More().ItemID
-	ordered := p.Profile.Traits.Layout != api.MessageEach
-	if item != "" && back.More().ItemID == item && ordered && index+1 < len(e.said) && !p.followed(back, &e.said[index+1]) {
-		return thinkingAlone, "comes back without the item that followed it"
-	}
-	if !ordered {
-		return nil, ""
-	}
-	same := func(other *wire.Part) bool { return other != back && other.Signature == back.Signature }
-	if item == "" && slices.ContainsFunc(p.Prior.Echo, same) && !slices.ContainsFunc(e.said[index+1:], func(other wire.Part) bool { return other.Signature == said.Signature }) &&
-		!slices.ContainsFunc(e.said[:index], func(other wire.Part) bool { return other.Signature == said.Signature }) {
-		return thinkingRepeated, "comes back twice"
-	}
-	if item == "" && back.Kind == wire.KindReasoning && strings.TrimSpace(said.Text.String()) != strings.TrimSpace(back.Text.String()) {
-		return thinkingEdited, "comes back with other text: " + cmp.Or(Excerpt(back.Text.String()), "none")
-	}
-	callsBefore := 0
-	for i := range e.said[:index] {
-		if e.said[i].Kind == wire.KindCall {
-			callsBefore++
-		}
-	}
-	for i, call := range e.calls {
-		if call.back != nil && back.Kind == wire.KindReasoning && (i < callsBefore) != (call.back.At < back.At) {
-			return thinkingMoved, "comes back on the other side of the call to " + Excerpt(call.said.Name)
-		}
-	}
-	return nil, ""
 }

@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var (
+	changedSignature = newFault(wire.Broken, "an issued signature comes back changed")
+	changedRedacted  = newFault(wire.Broken, "issued redacted reasoning comes back changed")
+	thinkingRebound  = newFault("", "signed reasoning comes back under other system text or tools")
+
+	_ = define(Rule{
+		ID: "bad-signature", Summary: "changed a reasoning signature, or what it is bound to",
+		Why:   "Providers verify signatures. One that steptwo did not issue is taken on trust.",
+		Cause: Parser, Fix: keepSignature,
+		area: wire.InHistory, phase: contentPhase, faults: []*fault{changedSignature, changedRedacted, thinkingRebound}, check: checkSignatures,
+	})
+)
+
+// placeholders are the signatures that Google documents for history that its
+// models did not write, plain and in base64.
+var placeholders = []string{
+	"skip_thought_signature_validator", "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I",
+	"context_engineering_is_the_way_to_go", "Y29udGV4dF9lbmdpbmVlcmluZ19pc190aGVfd2F5X3RvX2dv",
+}
+
+// IsPlaceholder reports whether a signature is one of those that Google documents.
+func IsPlaceholder(signature string) bool {
+	plain := strings.NewReplacer("/", "_", "=", "").Replace(signature)
+	return slices.Contains(placeholders, plain)
+}
+
+func hasSignature(parts []wire.Part, signature string) bool {
+	return slices.ContainsFunc(parts, func(part wire.Part) bool { return part.Signature == signature })
+}
+
+func checkSignatures(p *pass) {
+	e := p.echoed()
+	if e == nil {
+		return
+	}
+	for _, back := range p.Prior.Echo {
+		if back.Signature == "" || hasSignature(e.said, back.Signature) || IsPlaceholder(back.Signature) {
+			continue
+		}
+		lost := slices.IndexFunc(e.said, func(said wire.Part) bool {
+			return said.Kind == back.Kind && said.Signature != "" &&
+				!slices.ContainsFunc(p.Prior.Echo, func(other *wire.Part) bool { return other.Signature == said.Signature })
+		})
+		if lost >= 0 {
+			p.reportSignature(&e.said[lost], back)
+			return
+		}
+	}
+	if asked := &p.Prior.Asked; asked.System != p.History.System || asked.ToolSet != p.History.ToolSet {
+		if i := slices.IndexFunc(p.Prior.Echo, func(back *wire.Part) bool { return back.Signature != "" }); i >= 0 {
+			p.report(sighting{
+				fault: thinkingRebound, at: p.Prior.Echo[i].At, cause: Loop,
+				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Prior.Step, pick(asked.System != p.History.System, "system text", "tools")),
+				fix:     `keep the system text and tools the same, or set thinking.block_binding.prefix_mismatch_behavior to "drop_block"`,
+			})
+		}
+	}
+}
+
+func (p *pass) reportSignature(said, back *wire.Part) {
+	if p.excusesSignatures(said.Signature, back.Signature) {
+		return
+	}
+	how := "changed"
+	if strings.Contains(said.Signature, back.Signature) {
+		how = "cut short"
+	}
+	var rows table
+	sent, echoed := aroundDifference(said.Signature, back.Signature)
+	rows.add("sent", sent)
+	rows.add("echoed", echoed)
+	const shown = 4
+	found := sighting{
+		fault: changedSignature, at: back.At, message: rows.under("turn %d's signature comes back %s", p.Prior.Step, how),
+		vars: vars{"head": back.Signature[:min(shown, len(back.Signature))], "tail": back.Signature[max(0, len(back.Signature)-shown):]},
+	}
+	if back.Redacted {
+		found.fault = changedRedacted
+	}
+	p.report(found)
+}
