@@ -45,16 +45,3 @@ func (v *visit) noteProbe(turn *wire.Turn, probe scenarios.Probe) {
 	}
 	v.Probes[turn.Count(wire.KindCall)-1] = probe
 }
-
-// Skipped says, for each scenario that did not apply to the loop, why not. The
-// verdict is [Skip] only if nothing else was played.
-func (s *Stub) Skipped() (reasons []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, script := range s.scripts {
-		if script.skipped != "" && !script.started {
-			reasons = append(reasons, fmt.Sprintf("scenario %s does not apply: %s", script.Name, script.skipped))
-		}
-	}
-	return reasons
-}
