@@ -61,7 +61,7 @@ func loadYAML(data []byte) (*yaml.Node, error) {
 		if line == 0 { // a bad byte has only an offset
 			line = (&lineCounter{data: data}).at(e.Mark.Index)
 		}
-		return nil, errorAt(line, "invalid YAML: %s", strings.TrimSpace(e.Message+" "+e.ContextMsg))
+		return nil, errorAt(line, "invalid YAML: %s%s", strings.TrimSpace(e.Message+" "+e.ContextMsg), textfile.Hint(data, line))
 	} else if err != nil {
 		return nil, err
 	}

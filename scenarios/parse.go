@@ -15,7 +15,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -89,17 +91,11 @@ func parseYAML(data []byte) (*yaml.Node, error) {
 // withLine adds to a syntax error the line that it names, quoted, so that a
 // tab or a no-break space can be seen.
 func withLine(err error, data []byte) error {
-	var number int
-	if _, scanErr := fmt.Sscanf(err.Error(), "yaml: line %d:", &number); scanErr != nil {
-		return err
-	}
+	number := textfile.ErrorLine(err)
+	left := number
 	for line := range bytes.Lines(data) {
-		if number--; number == 0 {
-			hint := ""
-			if bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")) && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-				hint = "; indent with spaces, not tabs"
-			}
-			return fmt.Errorf("%w, at %.80q%s", err, bytes.TrimRight(line, "\r\n"), hint)
+		if left--; left == 0 {
+			return fmt.Errorf("%w, at %.80q%s", err, bytes.TrimRight(line, "\r\n"), textfile.Hint(data, number))
 		}
 	}
 	return err
@@ -177,7 +173,7 @@ func (r *reader) turn(t *Turn) setter {
 			{"stream", choice(r, streams)(&t.Stream)},
 			{"chunk", r.number(&t.Chunk)},
 			{"split", choice(r, splits)(&t.Split)},
-			{"habits", list(r, &t.Habits, choice(r, Habits()))},
+			{"habits", list(r, &t.Habits, choice(r, phrase.Strings(api.AllHabits())))},
 			{"delay", r.duration(&t.Delay)},
 		})
 		r.check(n, t.validate())

@@ -100,7 +100,7 @@ func loadProject(root *cobra.Command, path string) (*project, error) {
 		err = yaml.Unmarshal(data, &document)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", p.path, err)
+		return nil, fmt.Errorf("%s: %w%s", p.path, err, textfile.Hint(data, textfile.ErrorLine(err)))
 	}
 	if len(document.Content) > 0 {
 		p.readTop(root, document.Content[0])
