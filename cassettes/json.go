@@ -18,12 +18,11 @@ var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.
 type jsonReader struct {
 	*jsontext.Decoder
 	lines lineCounter
-	nodes int
 }
 
 func parseJSON(data []byte, z *inflater) (*Cassette, error) {
 	// The decoder reads a bytes.Buffer in place.
-	r := &jsonReader{jsontext.NewDecoder(bytes.NewBuffer(data), lenientJSON), lineCounter{data: data}, 0}
+	r := &jsonReader{jsontext.NewDecoder(bytes.NewBuffer(data), lenientJSON), lineCounter{data: data}}
 	var har *Cassette
 	root := &yaml.Node{Kind: yaml.MappingNode}
 	err := r.members(func(name string) (err error) {
@@ -31,6 +30,11 @@ func parseJSON(data []byte, z *inflater) (*Cassette, error) {
 		case "log":
 			har, err = r.harLog(z)
 		case "interactions", "http_interactions", "requests", "responses", "version", "synthetic":
+			if len(root.Content) == 0 {
+				if err := textfile.CheckValues(data); err != nil {
+					return err
+				}
+			}
 			var value *yaml.Node
 			value, err = r.node()
 			root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: name}, value)
@@ -108,9 +112,6 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Line: r.nextLine()}
 	if r.StackDepth() > MaxDepth {
 		return nil, errorAt(n.Line, "nested deeper than the limit of %d", MaxDepth)
-	}
-	if r.nodes++; r.nodes > textfile.MaxValues {
-		return nil, textfile.ErrTooManyValues
 	}
 	switch r.PeekKind() {
 	case '{':

@@ -39,6 +39,27 @@ func TestReadingInPartsAgreesWithTheLibrary(t *testing.T) {
 	})
 }
 
+func TestACassetteSharesNoMemoryWithItsFile(t *testing.T) {
+	in := simple("question", "answer")
+	in.Request.Header.Set("Accept", "text/plain")
+	files := samples()
+	files["saved"] = string(written(t, &Cassette{Interactions: []Interaction{in, in, in}}))
+	for name, file := range files {
+		data := []byte(file)
+		got, err := Parse("f", data)
+		require.NoError(t, err)
+		clear(data)
+		want, _ := Parse("f", []byte(file))
+		assert.Equal(t, want, got, name)
+	}
+}
+
+func TestFlagsMayBeCapitalised(t *testing.T) {
+	c, err := Parse("f", []byte("synthetic: True\ninteractions:\n- request: {url: 'http://api.test/'}\n  response: {code: 200, broken: TRUE}\n"))
+	require.NoError(t, err)
+	assert.True(t, c.Synthetic && c.Interactions[0].Response.Broken)
+}
+
 func TestOnlyOneTreeIsHeldToTheLimitOnValues(t *testing.T) {
 	item := "- request:\n    url: http://api.test/\n    tags:\n" + strings.Repeat("    - a\n", 1000) + "  response:\n    code: 200\n"
 	const items = textfile.MaxValues/1000 + 10

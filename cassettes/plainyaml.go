@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"go.yaml.in/yaml/v4"
 
@@ -19,9 +20,10 @@ import (
 //
 // Interactions that take accepts, from the first to the last but one, are left
 // out of the root and of unread, so that a long file never becomes one tree.
+// Values share data's memory, so what is kept must be copied.
 func plainYAML(data []byte, take func(*yaml.Node) bool) (root *yaml.Node, unread []byte) {
 	whole := bytes.LastIndexByte(data[:printable(data)], '\n') + 1
-	r := &lineReader{rest: string(data[:whole]), take: take}
+	r := &lineReader{rest: unsafe.String(unsafe.SliceData(data), whole), take: take}
 	if r.advance(); r.indent == 0 && r.text == "---" {
 		r.advance()
 	}
@@ -53,6 +55,9 @@ func printable(data []byte) int {
 	}
 	return len(data)
 }
+
+// maxPlainNodes leaves a huge tree to the library, which counts before it builds.
+const maxPlainNodes = textfile.MaxValues / 4
 
 type lineReader struct {
 	text   string // the current line, after its indent
@@ -126,7 +131,7 @@ func (r *lineReader) block(depth int) *yaml.Node {
 			} else {
 				value = r.scalar(r.text, indent)
 			}
-			if value == nil || r.nodes > textfile.MaxValues {
+			if value == nil || r.nodes > maxPlainNodes {
 				return nil
 			}
 			// Only a whole item that follows shows that this reader got all of one.
@@ -154,7 +159,7 @@ func (r *lineReader) block(depth int) *yaml.Node {
 			}
 			value = r.block(depth + 1)
 		}
-		if value == nil || r.nodes > textfile.MaxValues {
+		if value == nil || r.nodes > maxPlainNodes {
 			return nil
 		}
 		n.Content = append(n.Content, key, value)

@@ -39,7 +39,7 @@ func interactionList(root *yaml.Node) *yaml.Node {
 
 // readVCR reads the family of formats that descend from Ruby's VCR.
 func readVCR(root *yaml.Node, z *inflater) (*Cassette, error) {
-	c := &Cassette{Format: "vcrpy", Synthetic: text(field(root, "synthetic")) == "true"}
+	c := &Cassette{Format: "vcrpy", Synthetic: isTrue(field(root, "synthetic"))}
 	list := interactionList(root)
 	if list == nil {
 		return c.readColumns(field(root, "requests"), field(root, "responses"), z)
@@ -87,8 +87,8 @@ func (c *Cassette) readColumns(requests, responses *yaml.Node, z *inflater) (*Ca
 func (c *Cassette) add(line int, request, response *yaml.Node, z *inflater) (err error) {
 	in := Interaction{Line: line}
 	req, res := &in.Request, &in.Response
-	req.Method = strings.TrimPrefix(text(field(request, "method")), ":") // a Ruby symbol
-	if req.URL = text(field(request, "url", "uri")); req.URL == "" {
+	req.Method = strings.Clone(strings.TrimPrefix(text(field(request, "method")), ":")) // a Ruby symbol
+	if req.URL = strings.Clone(text(field(request, "url", "uri"))); req.URL == "" {
 		return errorAt(line, "the interaction has no request URL; is the file cut short?")
 	}
 	if !isKind(response, yaml.MappingNode) {
@@ -110,7 +110,7 @@ func (c *Cassette) add(line int, request, response *yaml.Node, z *inflater) (err
 		return err
 	}
 	res.Duration = readDuration(text(field(response, "duration")))
-	res.Broken = text(field(response, "broken")) == "true"
+	res.Broken = isTrue(field(response, "broken"))
 	if res.Chunks, err = readChunks(field(response, "chunks")); err != nil {
 		return err
 	}
@@ -119,18 +119,21 @@ func (c *Cassette) add(line int, request, response *yaml.Node, z *inflater) (err
 	return err
 }
 
+func isTrue(n *yaml.Node) bool { return strings.EqualFold(text(n), "true") }
+
 func readHeader(n *yaml.Node) http.Header {
 	if n == nil {
 		return http.Header{}
 	}
 	h := make(http.Header, len(n.Content)/2)
 	pairs(n, func(key, value *yaml.Node) bool {
+		name := strings.Clone(text(key))
 		if value.Kind != yaml.SequenceNode || isPython(value) {
-			h.Add(text(key), text(value))
+			h.Add(name, strings.Clone(text(value)))
 			return true
 		}
 		for _, v := range value.Content {
-			h.Add(text(key), text(v))
+			h.Add(name, strings.Clone(text(v)))
 		}
 		return true
 	})

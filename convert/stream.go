@@ -74,7 +74,12 @@ func open(r io.Reader, name string) (input, error) {
 	var start [][]byte
 	for len(start) < 2 {
 		line, err := readLine(rest)
-		if head = append(head, line...); len(bytes.TrimSpace(line)) > 0 {
+		if head == nil {
+			head = line
+		} else {
+			head = append(head, line...)
+		}
+		if len(bytes.TrimSpace(line)) > 0 {
 			start = append(start, bytes.TrimSpace(line))
 		}
 		if errors.Is(err, io.EOF) {
@@ -94,8 +99,9 @@ func open(r io.Reader, name string) (input, error) {
 	if len(start) == 2 && isRecord(start[0]) {
 		return asLines(rest)
 	}
+	// ReadFrom, which is hidden here, would double the buffer even with nothing to add.
 	whole := bytes.NewBuffer(head)
-	if _, err := whole.ReadFrom(io.LimitReader(rest, MaxValueSize)); err != nil {
+	if _, err := io.Copy(struct{ io.Writer }{whole}, io.LimitReader(rest, MaxValueSize)); err != nil {
 		return input{}, fmt.Errorf("%s: %w", name, err)
 	}
 	data, first := whole.Bytes(), api.FirstByte(head)
@@ -129,15 +135,19 @@ func isRecord(line []byte) bool {
 	return (line[0] == '{' || line[0] == '[') && jsontree.Valid(string(line))
 }
 
-func readLine(r *bufio.Reader) (line []byte, err error) {
-	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+// readLine joins a line's pieces once, since appending would leave several
+// times its size behind.
+func readLine(r *bufio.Reader) (_ []byte, err error) {
+	var pieces [][]byte
+	for size := 0; size == 0 && err == nil || errors.Is(err, bufio.ErrBufferFull); {
 		var piece []byte
 		piece, err = r.ReadSlice('\n')
-		if line = append(line, piece...); len(line) > MaxValueSize {
+		if size += len(piece); size > MaxValueSize {
 			return nil, errTooLarge
 		}
+		pieces = append(pieces, bytes.Clone(piece))
 	}
-	return line, err
+	return bytes.Join(pieces, nil), err
 }
 
 // A batch is a run of lines, and what became of them.
