@@ -151,6 +151,11 @@ func (v *visit) readReply(recorded *cassettes.Response) {
 	}
 }
 
+// replyFailed reports whether a recorded reply is an error or a broken stream.
+func replyFailed(turn *wire.Turn, recorded *cassettes.Response) bool {
+	return turn == nil || turn.Error != nil || recorded.Broken && turn.Finish == ""
+}
+
 // file notes the recorded turn, or the failure in its place.
 func (c *Checker) file(v *visit, recorded *cassettes.Response, source any) {
 	if v.Case.Prior != nil {
@@ -159,7 +164,7 @@ func (c *Checker) file(v *visit, recorded *cassettes.Response, source any) {
 	entry := v.entry(cmp.Or(v.Turn, &wire.Turn{Error: v.Error}))
 	c.recording.Note(v.Provider, entry.Turn)
 	entry.Source = source
-	entry.Failed = v.Turn == nil || v.Turn.Error != nil || recorded.Broken && v.Turn.Finish == ""
+	entry.Failed = replyFailed(v.Turn, recorded)
 	entry.Awaits = !entry.Failed && v.Turn.Count(wire.KindCall) > 0
 	for earlier := range c.ledger.At(v.History.Context) {
 		// A retry belongs to the conversation of the attempt before it.

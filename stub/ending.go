@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -161,5 +162,22 @@ func (j *judgement) judgeUnplayed() {
 	}
 	if !anyFails(j.list) {
 		j.judgeUnplayedTakes()
+	}
+}
+
+func (j *judgement) judgeUnplayedTakes() {
+	byCassette := map[*cassettes.Cassette][]string{}
+	for _, t := range j.tapes.takes {
+		// A failure that the loop did not meet again covers nothing.
+		if t.plays == 0 && (!t.failed() || len(t.cassette.Interactions) == 1) {
+			byCassette[t.cassette] = append(byCassette[t.cassette], "\n  "+t.describe())
+		}
+	}
+	for _, cassette := range j.config.Cassettes {
+		unplayed := byCassette[cassette]
+		if n := len(unplayed); n > 0 {
+			j.report(rules.NotPlayed.Finding(0, "%s holds %s that no request asked for%s%s",
+				cassette.Name, rules.Count(n, "turn"), strings.Join(unplayed[:min(n, 8)], ""), j.loopError()))
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -165,3 +166,23 @@ func (s *Stub) storedResponse(id string) *Exchange {
 	}
 	return nil
 }
+
+// answerOther answers a request for another endpoint than generation.
+func (s *Stub) answerOther(v *visit, header http.Header, body []byte) *response {
+	t, missed := s.chooseOther(v, body)
+	if t != nil {
+		v.Script = t.cassette.Name
+		return s.replay(t.interaction)
+	} else if missed {
+		return nil
+	}
+	if resp, known := s.answerSide(v, header, body); known {
+		return resp
+	}
+	v.reject(http.StatusNotFound, rules.UnknownPath.Finding(0, "no API has the endpoint %s %s\n%s", rules.Excerpt(v.Method), rules.Excerpt(v.Path), knownPaths))
+	return nil
+}
+
+const knownPaths = `a model's turn is a POST to one of
+  /v1/chat/completions   /v1/responses   /v1/messages   /api/chat
+  /v1beta/models/MODEL:generateContent   /model/MODEL/converse`

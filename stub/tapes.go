@@ -3,9 +3,6 @@ package stub
 import (
 	"cmp"
 	"fmt"
-	"net/http"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/steptwo/steptwo/cassettes"
@@ -88,10 +85,8 @@ func (t *tapes) providerFor(v *visit) wire.Provider {
 	return cmp.Or(t.providers[v.codec.Traits().API], v.Provider)
 }
 
-// failed reports whether the recording is of an error or a broken stream.
 func (t *take) failed() bool {
-	turn := t.exchange.Turn
-	return turn == nil || turn.Error != nil || t.interaction.Response.Broken && turn.Finish == ""
+	return replyFailed(t.exchange.Turn, &t.interaction.Response)
 }
 
 // suits reports whether the recorded turn is one that this request allows.
@@ -101,84 +96,6 @@ func (t *take) suits(req *wire.Request) bool {
 		return true
 	}
 	return !t.lacksTool(req) && req.Legacy == recorded.Legacy && (t.cue.calls < 2 || !req.SingleCall || recorded.SingleCall)
-}
-
-// performTake plays a recorded turn to a client of its own API, with its own
-// ids and signatures, and byte for byte unless the client wants another form.
-func (s *Stub) performTake(v *visit, c *cue) performance {
-	t := c.take
-	entry := v.entry(cmp.Or(t.exchange.Turn, &wire.Turn{Error: t.exchange.Error}))
-	entry.Source, entry.Failed = c, t.failed()
-	entry.Awaits = !entry.Failed && c.leadsOn()
-	recut := s.config.Recut
-	sameForm := t.exchange.Request == nil || t.exchange.Request.Stream == v.Request.Stream && t.dialect == v.Request.Dialect
-	recutting := v.Request.Stream && (recut.Stream != "" || recut.Chunk > 0 || recut.Split == scenarios.SplitEvents)
-	return performance{cue: c, entry: entry, verbatim: t.exchange.Turn == nil || sameForm && !recutting}
-}
-
-// reportLosses says what a recording loses when it is played on another API.
-func (v *visit) reportLosses(t *take) {
-	if t.api == v.Request.API || t.exchange.Turn == nil {
-		return
-	}
-	var lost []string
-	thinking := v.Profile.Thinking(v.Request)
-	for _, part := range t.exchange.Turn.Parts {
-		var what string
-		switch {
-		case part.Kind == wire.KindReasoning && !part.Text.Blank() && !thinking.Text:
-			what = "its reasoning, which this request does not ask for"
-		case part.Signature != "":
-			what = "its signatures"
-		case part.Kind == wire.KindServerCall || part.Kind == wire.KindServerResult:
-			what = "its server tools"
-		case part.Kind == wire.KindMedia || part.Kind == wire.KindOther:
-			what = "its " + cmp.Or(part.More().Type, "media") + " parts"
-		}
-		if what != "" && !slices.Contains(lost, what) {
-			lost = append(lost, what)
-		}
-	}
-	if len(lost) > 0 {
-		v.report(rules.NotCarried.Finding(0, "the turn was recorded on %s; on %s it is played without %s", t.api, v.Request.API, strings.Join(lost, ", or ")))
-	}
-}
-
-// answerOther answers a request for another endpoint than generation.
-func (s *Stub) answerOther(v *visit, header http.Header, body []byte) *response {
-	t, missed := s.chooseOther(v, body)
-	if t != nil {
-		v.Script = t.cassette.Name
-		return s.replay(t.interaction)
-	} else if missed {
-		return nil
-	}
-	if resp, known := s.answerSide(v, header, body); known {
-		return resp
-	}
-	v.reject(http.StatusNotFound, rules.UnknownPath.Finding(0, "no API has the endpoint %s %s\n%s", rules.Excerpt(v.Method), rules.Excerpt(v.Path), knownPaths))
-	return nil
-}
-
-const knownPaths = `a model's turn is a POST to one of
-  /v1/chat/completions   /v1/responses   /v1/messages   /api/chat
-  /v1beta/models/MODEL:generateContent   /model/MODEL/converse`
-
-func (j *judgement) judgeUnplayedTakes() {
-	byCassette := map[*cassettes.Cassette][]string{}
-	for _, t := range j.tapes.takes {
-		// A failure that the loop did not meet again covers nothing.
-		if t.plays == 0 && (!t.failed() || len(t.cassette.Interactions) == 1) {
-			byCassette[t.cassette] = append(byCassette[t.cassette], "\n  "+t.describe())
-		}
-	}
-	for _, cassette := range j.config.Cassettes {
-		unplayed := byCassette[cassette]
-		if n := len(unplayed); n > 0 {
-			j.report(rules.NotPlayed.Finding(0, "%s holds %s that no request asked for%s%s",
-				cassette.Name, rules.Count(n, "turn"), strings.Join(unplayed[:min(n, 8)], ""), j.loopError()))
-		}
-	}
 }
 
 // describe names a take by its place and by how its conversation opens.
