@@ -70,15 +70,13 @@ func compare(e *stub.Exchange, fresh []sentPart, most int) (*comparison, []sentP
 			c.waiting[keyOf(part.Part)] = append(c.waiting[keyOf(part.Part)], i)
 		}
 	}
-	blames := func(words ...string) bool {
-		return slices.ContainsFunc(e.Findings, func(f wire.Finding) bool {
-			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.Rule, word) })
-		})
+	blames := func(kind wire.Kind) bool {
+		return slices.ContainsFunc(e.Findings, func(f wire.Finding) bool { return rules.IsAbout(f, kind) })
 	}
-	c.prose(wire.KindReasoning, pointers(said), e.Echo, blames("reasoning", "signature"))
-	c.prose(wire.KindText, pointers(said), e.Echo, blames("narration"))
+	c.prose(wire.KindReasoning, pointers(said), e.Echo, blames(wire.KindReasoning))
+	c.prose(wire.KindText, pointers(said), e.Echo, blames(wire.KindText))
 	backs, extra := rules.PairCalls(said, e.Echo)
-	blamed, number := blames("call", "arguments", "result", "signature", "reasoning", "history"), 0
+	blamed, number := blames(wire.KindCall), 0
 	for _, part := range pointers(said) {
 		if part.Kind == wire.KindCall {
 			c.call(number+1, part, backs[number], blamed)

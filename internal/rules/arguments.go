@@ -16,7 +16,7 @@ var (
 	argumentsDiffer = newFault(wire.Broken, "a call comes back with other arguments")
 
 	_ = define(Rule{
-		ID: "arguments-changed", Summary: "echoed other arguments than the model sent",
+		ID: "arguments-changed", About: aboutCalls, Summary: "echoed other arguments than the model sent",
 		Why:   "The tool most likely ran on the changed arguments, and the model is told that it asked for them. Key order, spacing, dropped nulls and a schema's defaults do not count.",
 		Cause: Parser, Fix: "keep the arguments as the raw JSON that the model sent",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{argumentsDiffer}, check: checkArguments,

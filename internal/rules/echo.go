@@ -120,7 +120,7 @@ var (
 	callMissing = newFault(wire.Broken, "the history lacks a call that the model made")
 
 	_ = define(Rule{
-		ID: "call-dropped", Summary: "echoed the turn without one of its calls",
+		ID: "call-dropped", About: aboutCalls, Summary: "echoed the turn without one of its calls",
 		Why:   "The request is well-formed, so nothing complains, but the tool never ran and the model does not know that it asked.",
 		Cause: Parser, Fix: "keep every call of the turn: key streamed fragments by their index, and loop over all calls",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{callMissing}, check: checkCallsKept,
@@ -130,7 +130,7 @@ var (
 	callInvented = newFault(wire.Broken, "the turn comes back with a blank or repeated call")
 
 	_ = define(Rule{
-		ID: "call-changed", Summary: "echoed a call under another name, or one that was never made",
+		ID: "call-changed", About: aboutCalls, Summary: "echoed a call under another name, or one that was never made",
 		Why:   "A stream was put together wrongly: a name was doubled or cut, or a fragment began a call of its own.",
 		Cause: Parser, Fix: "start a call only at a new index, and take its id and name once",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{callRenamed, callInvented}, check: checkCallsUnchanged,
@@ -149,7 +149,7 @@ var (
 	textMissing = newFault(wire.Broken, "the turn comes back without its text, or with other text")
 
 	_ = define(Rule{
-		ID: "narration-dropped", Summary: "echoed the turn without its text",
+		ID: "narration-dropped", About: aboutText, Summary: "echoed the turn without its text",
 		Why:   "The model no longer sees what it told the user, so it repeats or contradicts itself.",
 		Cause: Serialiser, Fix: "keep the turn's text beside its calls",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{textMissing}, check: checkNarration,

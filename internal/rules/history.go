@@ -14,7 +14,7 @@ var (
 	messagesLost = newFault(wire.Broken, "earlier turns, the user's prompt or the system text are gone")
 
 	_ = define(Rule{
-		ID: historyDropped, Summary: "lost earlier messages",
+		ID: historyDropped, About: aboutCalls, Summary: "lost earlier messages",
 		Why:   "The model goes on without the task or its earlier results. Allow this rule for a loop that trims or summarises on purpose.",
 		Cause: Loop, Fix: "append to the history; send all of it, and the system text, at every step",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{messagesLost}, check: checkHistoryKept,
@@ -23,7 +23,7 @@ var (
 	promptRepeated = newFault(wire.Broken, "the user's message or an earlier turn is in the history twice")
 
 	_ = define(Rule{
-		ID: "history-doubled", Summary: "added the same messages again",
+		ID: "history-doubled", About: aboutCalls, Summary: "added the same messages again",
 		Why:   "Each retry or step makes the prompt longer, and the model sees the request twice.",
 		Cause: Loop, Fix: "add each message to the history once, outside the retry",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{promptRepeated}, check: checkHistoryOnce,

@@ -16,7 +16,7 @@ var (
 	idRepeated   = newFault(wire.Advice, "two calls of one turn have the same id")
 
 	_ = define(Rule{
-		ID: "bad-call-id", Summary: "sent a call id that the provider does not take",
+		ID: "bad-call-id", About: aboutCalls, Summary: "sent a call id that the provider does not take",
 		Why:   "Ids that a loop makes up, or brings from another provider, must fit this one's form. Ids that a recording's publisher replaced with placeholders are not judged.",
 		Cause: Serialiser, Fix: "keep the provider's own ids; map any others to its form, in both call and result",
 		area: wire.InHistory, phase: namingPhase, faults: []*fault{idEmpty, idTooLong, idCharacters, idNotIssued, idRepeated}, check: checkCallIDs,

@@ -29,7 +29,7 @@ var (
 	serverResultOrphan = newFault("", "a server tool's result has no call before it")
 
 	_ = define(Rule{
-		ID: "unpaired-server-call", Summary: "parted a server tool's call from its result",
+		ID: "unpaired-server-call", About: aboutCalls, Summary: "parted a server tool's call from its result",
 		Why:   "The provider finishes its own call in the next reply, which it can do only if nothing but results is added.",
 		Cause: Serialiser, Fix: "echo the turn whole, with the same tools, and add only results until the provider has answered its call",
 		area: wire.InHistory, phase: contentPhase, faults: []*fault{serverCallOpen, serverToolGone, serverResultOrphan}, check: checkServerCalls,

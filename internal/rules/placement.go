@@ -19,7 +19,7 @@ var (
 	itemBetween       = newFault("", "a message stands between a call and its result, on an API that pairs them anywhere")
 
 	_ = define(Rule{
-		ID: "misplaced-result", Summary: "put something before or between results that must be together",
+		ID: "misplaced-result", About: aboutCalls, Summary: "put something before or between results that must be together",
 		Why:   "Providers look for a turn's results straight after it, and treat any that come later as missing.",
 		Cause: Serialiser, Fix: "send all of a turn's results straight after it; put other text and images after them",
 		area: wire.InHistory, phase: pairingPhase, check: checkPlacement,

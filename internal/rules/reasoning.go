@@ -19,7 +19,7 @@ var (
 	plainThinkingLost   = newFault(wire.Advice, "the turn comes back without its unsigned reasoning")
 
 	_ = define(Rule{
-		ID: "reasoning-dropped", Summary: "echoed the turn without its reasoning and signature",
+		ID: "reasoning-dropped", About: aboutReasoning, Summary: "echoed the turn without its reasoning and signature",
 		Why:   "The model picks up the tool loop without the plan that it made. Some providers refuse the request; the rest answer worse and miss their cache.",
 		Cause: Serialiser, Fix: "send reasoning and signatures back exactly as they came, in their place in the turn",
 		area: wire.InHistory, phase: echoPhase, check: checkReasoningKept,

@@ -16,7 +16,7 @@ var (
 	noLegacyResult = newFault(wire.Broken, "a legacy function_call has no function message")
 
 	_ = define(Rule{
-		ID: "unanswered-call", Summary: "left a call without a result",
+		ID: "unanswered-call", About: aboutCalls, Summary: "left a call without a result",
 		Why:   "Most providers refuse the request, and every later one, since the turn stays in the history. The rest let the model guess what the tool said.",
 		Cause: Dispatcher, Fix: "send a result for every call, even one that failed or was cancelled",
 		area: wire.InHistory, phase: pairingPhase, faults: []*fault{noResult, noLegacyResult}, check: checkUnanswered,
@@ -29,7 +29,7 @@ var (
 
 	// OrphanResult also explains why a turn seems never to have been answered.
 	OrphanResult = define(Rule{
-		ID: "orphan-result", Summary: "sent a result without its call",
+		ID: "orphan-result", About: aboutCalls, Summary: "sent a result without its call",
 		Why:   "The assistant's turn was not added to the history, was trimmed away, or the result carries the wrong id.",
 		Cause: Serialiser, Fix: "add the assistant's turn to the history before its results, and trim only between whole rounds",
 		area: wire.InHistory, phase: pairingPhase, faults: []*fault{noCallTurn, wrongCallID, extraResult, noLegacyCall}, check: checkOrphans,
@@ -41,7 +41,7 @@ var (
 	legacyRepeat  = newFault(wire.Broken, "a legacy function_call is answered twice")
 
 	_ = define(Rule{
-		ID: "duplicate-result", Summary: "answered a call twice",
+		ID: "duplicate-result", About: aboutCalls, Summary: "answered a call twice",
 		Why:   "It usually means that a tool ran twice, or that every result was given one call's id.",
 		Cause: Dispatcher, Fix: "send exactly one result for each call, under that call's own id",
 		area: wire.InHistory, phase: pairingPhase, faults: []*fault{secondResult, resultInPlace, lateRepeat, legacyRepeat}, check: checkDuplicates,

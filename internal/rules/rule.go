@@ -29,11 +29,27 @@ type Rule struct {
 	// Class is the class of a rule that has no faults, whose findings are made
 	// by whoever can see them, with [Rule.Finding].
 	Class wire.Class
+	// About lists the kinds of part in the prior turn that a finding may be
+	// about. A call stands for its result too.
+	About []wire.Kind
 
 	area   wire.Area
 	phase  phase
 	faults []*fault
 	check  func(*pass)
+}
+
+// The values of [Rule.About].
+var (
+	aboutCalls = []wire.Kind{wire.KindCall}
+	aboutText  = []wire.Kind{wire.KindText}
+	// A call may carry the turn's signature.
+	aboutReasoning = []wire.Kind{wire.KindReasoning, wire.KindCall}
+)
+
+// IsAbout reports whether a finding may be about this kind of part of the prior turn.
+func IsAbout(finding wire.Finding, kind wire.Kind) bool {
+	return slices.ContainsFunc(defined, func(r *Rule) bool { return r.ID == finding.Rule && slices.Contains(r.About, kind) })
 }
 
 // A Cause is a part of an agent loop.

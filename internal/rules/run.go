@@ -51,7 +51,7 @@ var (
 		Fix: "check the base URL and the method; record other endpoints in a cassette",
 	})
 	WrongResult = define(Rule{
-		ID: "wrong-result", Summary: "sent another result than the scenario expects", Class: wire.Broken, Cause: Dispatcher,
+		ID: "wrong-result", About: aboutCalls, Summary: "sent another result than the scenario expects", Class: wire.Broken, Cause: Dispatcher,
 		Why: "A failure that is reported as a success, or an answer that is not the tool's, misleads the model.",
 		Fix: "send the tool's own output, and report a failure as one",
 	})

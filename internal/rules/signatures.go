@@ -14,7 +14,7 @@ var (
 	thinkingRebound  = newFault("", "signed reasoning comes back under other system text or tools")
 
 	_ = define(Rule{
-		ID: "bad-signature", Summary: "changed a reasoning signature, or what it is bound to",
+		ID: "bad-signature", About: aboutReasoning, Summary: "changed a reasoning signature, or what it is bound to",
 		Why:   "Providers verify signatures. One that steptwo did not issue is taken on trust.",
 		Cause: Parser, Fix: keepSignature,
 		area: wire.InHistory, phase: contentPhase, faults: []*fault{changedSignature, changedRedacted, thinkingRebound}, check: checkSignatures,

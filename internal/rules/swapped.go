@@ -17,7 +17,7 @@ var (
 
 	// ResultsSwapped is also found by comparing results with recorded ones.
 	ResultsSwapped = define(Rule{
-		ID: "results-swapped", Summary: "gave each result the other call's id",
+		ID: "results-swapped", About: aboutCalls, Summary: "gave each result the other call's id",
 		Why:   "The request is well-formed, and the model reports one call's answer as the other's. It is raised on evidence only: a probe tool's token, or an argument that the results repeat.",
 		Cause: Dispatcher, Fix: "keep each result with its own call; where calls have no ids, answer in the calls' order, not as tools finish",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{resultsCrossed}, check: checkSwapped,

@@ -21,12 +21,12 @@ var (
 		Fix: "run every call; do not cache results by call id or tool name, since both recur",
 	})
 	WrongArguments = define(Rule{
-		ID: "wrong-arguments", Summary: "ran a tool with other arguments than the model's", Class: wire.Broken, Cause: Dispatcher,
+		ID: "wrong-arguments", About: aboutCalls, Summary: "ran a tool with other arguments than the model's", Class: wire.Broken, Cause: Dispatcher,
 		Why: "The history shows the model's arguments, so nothing on the wire reveals what the tool really did.",
 		Fix: "hand the tool its own call's arguments; decode numbers exactly, not as float64",
 	})
 	UnvalidatedArguments = define(Rule{
-		ID: "unvalidated-arguments", Summary: "ran a tool on arguments that are malformed, cut short or against its schema", Class: wire.Broken, Cause: Dispatcher,
+		ID: "unvalidated-arguments", About: aboutCalls, Summary: "ran a tool on arguments that are malformed, cut short or against its schema", Class: wire.Broken, Cause: Dispatcher,
 		Why: "Models do send such calls, and a tool that runs on one acts on half a path or a missing filter.",
 		Fix: "check the finish reason and validate the arguments first, and answer a bad call with an error result",
 	})
@@ -41,7 +41,7 @@ var (
 		Fix: "send the error's text as the result, with the error flag where the API has one",
 	})
 	ResultAltered = define(Rule{
-		ID: "result-altered", Summary: "sent a result that is not what the tool returned", Class: wire.Broken, Cause: Serialiser,
+		ID: "result-altered", About: aboutCalls, Summary: "sent a result that is not what the tool returned", Class: wire.Broken, Cause: Serialiser,
 		Why: "The tool ran, and the model never sees its answer.",
 		Fix: "send each tool's output as its call's result",
 	})
