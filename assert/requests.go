@@ -17,9 +17,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub"
-	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // UpdateVariable names the environment variable that, set to 1, makes
@@ -148,7 +148,7 @@ func compile(text string) (*jsonschema.Schema, error) {
 
 func causes(failure *jsonschema.ValidationError) (lines []string) {
 	if len(failure.Causes) == 0 {
-		return []string{wire.Printable(fmt.Sprintf("at %q: %s", failure.InstanceLocation, failure.Message))}
+		return []string{phrase.Printable(fmt.Sprintf("at %q: %s", failure.InstanceLocation, failure.Message))}
 	}
 	for _, cause := range failure.Causes {
 		lines = append(lines, causes(cause)...)

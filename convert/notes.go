@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/steptwo/steptwo/stub/wire"
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // Kind says what a [Note] reports.
@@ -54,7 +54,7 @@ func (n Note) String() string {
 	case place != "":
 		place = " (at " + place + ")"
 	}
-	return wire.Printable(fmt.Sprintf("%-8s %s%s", n.Kind+":", n.Text, place))
+	return phrase.Printable(fmt.Sprintf("%-8s %s%s", n.Kind+":", n.Text, place))
 }
 
 // maxNotes bounds the notes of each kind, since they name users' own fields.

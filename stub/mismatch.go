@@ -8,6 +8,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -85,5 +86,5 @@ func toolNames(req *wire.Request) string {
 	if len(names) > most {
 		names = append(names[:most], "…")
 	}
-	return cmp.Or(wire.Printable(strings.Join(names, ", ")), "no tools")
+	return cmp.Or(phrase.Printable(strings.Join(names, ", ")), "no tools")
 }

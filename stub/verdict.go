@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -43,7 +44,7 @@ func (v Verdict) String() string {
 		texts = append(texts, fmt.Sprintf("and %d more of these kinds", v.Omitted))
 	}
 	if v.Outcome == Skip {
-		texts = append(texts, "skipped: "+wire.Printable(v.Reason))
+		texts = append(texts, "skipped: "+phrase.Printable(v.Reason))
 	}
 	return cmp.Or(strings.Join(texts, "\n\n"), string(v.Outcome))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/textfile"
@@ -86,7 +87,7 @@ func (b *baseline) apply(result *report.Result) {
 
 // finish writes the file if asked to, and says what the baseline did.
 func (b *baseline) finish(log io.Writer) error {
-	name := wire.Printable(b.path)
+	name := phrase.Printable(b.path)
 	if b.rewrite {
 		if err := b.save(); err != nil {
 			return fmt.Errorf("%s was not written: %w", b.path, err)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/steptwo/steptwo/stub/wire"
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // The exit statuses.
@@ -105,7 +105,7 @@ func execute(root *cobra.Command) int {
 // complain prints an error on stderr, on one line and safe for a terminal.
 func complain(cmd *cobra.Command, err error) {
 	oneLine := strings.NewReplacer("\n\n", ". ", "\n\t", " ", "\n", "; ").Replace(strings.TrimSpace(err.Error()))
-	fmt.Fprintln(cmd.ErrOrStderr(), "steptwo:", wire.Printable(oneLine))
+	fmt.Fprintln(cmd.ErrOrStderr(), "steptwo:", phrase.Printable(oneLine))
 }
 
 // interruptible returns a context that ends on Ctrl-C, SIGTERM or SIGHUP.

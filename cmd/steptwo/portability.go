@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steptwo/steptwo/convert"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -112,7 +113,7 @@ func (f *portabilityFlags) read(cmd *cobra.Command, survey *convert.Survey, path
 }
 
 func rowName(row *convert.Portability) string {
-	name := wire.Printable(cmp.Or(row.Tool, "(all together)"))
+	name := phrase.Printable(cmp.Or(row.Tool, "(all together)"))
 	if row.Strict {
 		name += " (strict)"
 	}
@@ -182,10 +183,10 @@ func writeReasons(w io.Writer, rows []convert.Portability) {
 			fmt.Fprintf(w, "\n%s\n", rowName(&row))
 		}
 		for _, reason := range reasons {
-			fmt.Fprintf(w, "  %s: %s\n", strings.Join(providers[reason], ", "), wire.Printable(reason))
+			fmt.Fprintf(w, "  %s: %s\n", strings.Join(providers[reason], ", "), phrase.Printable(reason))
 		}
 		if row.Invalid > 0 {
-			fmt.Fprintf(w, "  first invalid call: %s\n", wire.Printable(row.FirstInvalid))
+			fmt.Fprintf(w, "  first invalid call: %s\n", phrase.Printable(row.FirstInvalid))
 		}
 	}
 }

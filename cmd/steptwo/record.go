@@ -15,6 +15,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/proxy"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
@@ -189,7 +190,7 @@ func (r *recorder) save(cmd *cobra.Command, recording *stub.Recording, exit erro
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "recorded %s in %s\n", rules.Count(recording.Verdict().Requests, "exchange"), wire.Printable(r.out))
+	fmt.Fprintf(cmd.ErrOrStderr(), "recorded %s in %s\n", rules.Count(recording.Verdict().Requests, "exchange"), phrase.Printable(r.out))
 	if exit != nil {
 		return errFailed
 	}
@@ -202,7 +203,7 @@ func logRecorded(w io.Writer, exchange *stub.Exchange) {
 	if exchange.Turn != nil && exchange.Turn.Count(wire.KindCall) > 0 {
 		line += ", " + rules.Count(exchange.Turn.Count(wire.KindCall), "call")
 	}
-	fmt.Fprintln(w, "steptwo:", wire.Printable(line))
+	fmt.Fprintln(w, "steptwo:", phrase.Printable(line))
 	for _, finding := range exchange.Findings {
 		fmt.Fprintln(w, finding)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/scenarios"
@@ -236,7 +237,7 @@ func declaredTools(transcript stub.Transcript) (tools []wire.Tool, asked bool) {
 		}
 		asked = true
 		for _, tool := range exchange.Request.Tools {
-			if !seen[tool.Name] && tool.Type == "" && tool.Name == wire.Printable(tool.Name) {
+			if !seen[tool.Name] && tool.Type == "" && tool.Name == phrase.Printable(tool.Name) {
 				seen[tool.Name], tools = true, append(tools, tool)
 			}
 		}
@@ -254,7 +255,7 @@ func (r *runner) suggest(cmd *cobra.Command, tools []wire.Tool) error {
 	given := os.Args[1 : len(os.Args)-len(r.argv)]
 	next := slices.DeleteFunc(append([]string{"steptwo"}, given...), func(word string) bool { return word == "--" })
 	for _, tool := range tools {
-		line := fmt.Sprintf("  %-24s %s", tool.Name, wire.Printable(rules.Excerpt(tool.Description.String())))
+		line := fmt.Sprintf("  %-24s %s", tool.Name, phrase.Printable(rules.Excerpt(tool.Description.String())))
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 		next = append(next, "--tool", tool.Name)
 	}

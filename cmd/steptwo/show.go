@@ -217,13 +217,13 @@ func printCassette(w io.Writer, cassette *cassettes.Cassette, steps []step, full
 	if cassette.Synthetic {
 		about = append(about, "synthetic")
 	}
-	fmt.Fprintf(w, "%s: %s\n", wire.Printable(cassette.Name), strings.Join(about, ", "))
+	fmt.Fprintf(w, "%s: %s\n", phrase.Printable(cassette.Name), strings.Join(about, ", "))
 	for _, s := range steps {
 		heading := fmt.Sprintf("conversation %d, step %d: %s", s.Conversation, s.Step, strings.TrimSpace(string(s.API)+" "+s.Model))
 		if s.Conversation == 0 {
 			heading = fmt.Sprintf("interaction %d", s.Index)
 		}
-		fmt.Fprintf(w, "\n%s, status %d, line %d\n", wire.Printable(heading), s.Status, s.Line)
+		fmt.Fprintf(w, "\n%s, status %d, line %d\n", phrase.Printable(heading), s.Status, s.Line)
 		for _, said := range s.Request {
 			printEntry(w, ">", said, full)
 		}
@@ -263,7 +263,7 @@ func printEntry(w io.Writer, direction string, said entry, full bool) {
 	}
 	label := direction + " " + said.Kind
 	for line := range strings.SplitSeq(text, "\n") {
-		line = wire.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "    "))
+		line = phrase.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "    "))
 		fmt.Fprintln(w, strings.TrimRight(fmt.Sprintf("  %-11s  %s", label, line), " "))
 		label = ""
 	}

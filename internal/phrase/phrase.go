@@ -1,8 +1,10 @@
-// Package phrase shortens, joins and quotes text for messages.
+// Package phrase shortens, joins, quotes and escapes text for messages.
 package phrase
 
 import (
+	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -49,3 +51,21 @@ func Join[T ~string](values []T, separator string) string {
 
 // ShellQuote writes a word so that a POSIX shell reads it back unchanged.
 func ShellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// Printable escapes the characters of s that a terminal would act on,
+// line breaks included.
+func Printable(s string) string {
+	acts := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+	if !strings.ContainsFunc(s, acts) {
+		return s
+	}
+	var b strings.Builder
+	for _, r := range s {
+		if acts(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

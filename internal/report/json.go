@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -59,7 +60,7 @@ func (j *jsonRenderer) add(r *Result) {
 		fmt.Fprintln(j.errors, printableLines(r.errorLine(), "  "))
 	}
 	if r.Status() == Fixed {
-		fmt.Fprintf(j.errors, "%s: %s\n", wire.Printable(r.File), fixedMessage)
+		fmt.Fprintf(j.errors, "%s: %s\n", phrase.Printable(r.File), fixedMessage)
 	}
 	for i := range r.Transcript {
 		exchange := &r.Transcript[i]
@@ -73,7 +74,7 @@ func (j *jsonRenderer) add(r *Result) {
 		if line.API == "" {
 			// A credential in a call to another endpoint has no line to go in.
 			for _, finding := range exchange.Findings {
-				fmt.Fprintf(j.errors, "%s: %s\n", wire.Printable(r.place(exchange.Line)), finding)
+				fmt.Fprintf(j.errors, "%s: %s\n", phrase.Printable(r.place(exchange.Line)), finding)
 			}
 			continue
 		}

@@ -44,7 +44,7 @@ func tail(output string, most int) string {
 }
 
 // printable also replaces stray bytes, which some terminals take for controls.
-func printable(s string) string { return wire.Printable(strings.ToValidUTF8(s, "\uFFFD")) }
+func printable(s string) string { return phrase.Printable(strings.ToValidUTF8(s, "\uFFFD")) }
 
 // printableLines keeps the line breaks of s, and indents the lines after the first.
 func printableLines(s, indent string) string {

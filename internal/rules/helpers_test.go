@@ -14,6 +14,7 @@ import (
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/golden"
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -75,7 +76,7 @@ func writeFindings(to *strings.Builder, name string, findings []wire.Finding) {
 	for _, finding := range findings {
 		fmt.Fprintf(to, "# %s\n%s\n", name, finding)
 		if r := finding.Refusal; r != nil {
-			fmt.Fprintf(to, "  => %s\n", strings.TrimRight(strings.Join([]string{wire.Printable(r.Message), r.Param, r.Code, r.Type}, " | "), "| "))
+			fmt.Fprintf(to, "  => %s\n", strings.TrimRight(strings.Join([]string{phrase.Printable(r.Message), r.Param, r.Code, r.Type}, " | "), "| "))
 		}
 		to.WriteString("\n")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/schema"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -49,7 +50,7 @@ func reviewSchema(profile *Profile, use schemaUse, text string) *review {
 		excused := root.Get("required").Kind() == jsontree.Null || root.Get("properties").Kind() == jsontree.Null
 		if !excused && r.wants(sighting{fault: notASchema}) {
 			if err := schema.Compile(jsontree.Bytes(text)).MetaError(); err != nil {
-				r.note(sighting{fault: notASchema, fix: "write the schema in JSON Schema draft 2020-12"}, "%s", wire.Printable(err.Error()))
+				r.note(sighting{fault: notASchema, fix: "write the schema in JSON Schema draft 2020-12"}, "%s", phrase.Printable(err.Error()))
 			}
 		}
 		r.walk(root, "#", 0)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -95,7 +96,7 @@ func Excerpt(text string) string {
 		}
 		text = fmt.Sprintf("%s… (%d bytes)", text[:end], len(text))
 	}
-	return wire.Printable(text)
+	return phrase.Printable(text)
 }
 
 // Count writes a number with its noun: "1 call", "2 calls".

@@ -99,7 +99,7 @@ func (l *logger) close() {
 
 // printf logs one line, safe for a terminal.
 func (l *logger) printf(format string, args ...any) {
-	_, _ = l.Write(append(append(appendClock(nil), wire.Printable(fmt.Sprintf(format, args...))...), '\n'))
+	_, _ = l.Write(append(append(appendClock(nil), phrase.Printable(fmt.Sprintf(format, args...))...), '\n'))
 }
 
 func appendClock(line []byte) []byte {
@@ -177,7 +177,7 @@ func appendText(line []byte, text string) []byte {
 	text = phrase.Shorten(text, most)
 	for i := range len(text) {
 		if text[i] < ' ' || text[i] > '~' {
-			return append(line, wire.Printable(strings.ToValidUTF8(text, "?"))...)
+			return append(line, phrase.Printable(strings.ToValidUTF8(text, "?"))...)
 		}
 	}
 	return append(line, text...)

@@ -2,9 +2,9 @@ package wire
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // Class says how serious a [Finding] is.
@@ -56,11 +56,11 @@ func (f Finding) String() string {
 		fmt.Fprintf(&b, ": %s would answer %d", f.Provider, f.Refusal.Status)
 	}
 	for line := range strings.SplitSeq(f.Message, "\n") {
-		b.WriteString("\n  " + Printable(line))
+		b.WriteString("\n  " + phrase.Printable(line))
 	}
 	for _, row := range [...][2]string{{"at", f.Path}, {"fix", f.Fix}, {"see", f.suspect()}} {
 		if row[1] != "" {
-			fmt.Fprintf(&b, "\n  %-4s %s", row[0], Printable(row[1]))
+			fmt.Fprintf(&b, "\n  %-4s %s", row[0], phrase.Printable(row[1]))
 		}
 	}
 	return b.String()
@@ -71,22 +71,4 @@ func (f Finding) suspect() string {
 		return ""
 	}
 	return "your " + f.Cause + ", the likely cause"
-}
-
-// Printable escapes the characters of s that a terminal would act on,
-// line breaks included.
-func Printable(s string) string {
-	acts := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
-	if !strings.ContainsFunc(s, acts) {
-		return s
-	}
-	var b strings.Builder
-	for _, r := range s {
-		if acts(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }
