@@ -130,6 +130,7 @@ func (r *Recording) Close() error {
 func (r *Recording) SetAside() (string, error) {
 	path := r.recorder.Path
 	defer func() { r.recorder.Path = path }()
-	r.recorder.Path += ".failed"
-	return path + ".failed", r.recorder.Close()
+	aside := path + ".failed"
+	r.recorder.Path = aside
+	return aside, r.recorder.Close()
 }

@@ -2,7 +2,8 @@
 // agent loop, remembers what it said, and judges each request that comes back.
 //
 // A [Stub] is both an http.Handler and an in-process http.RoundTripper. [Check]
-// judges recordings by the same rules. For go test, package harness is simpler.
+// judges recordings by the same rules, and [Record] makes them. For go test,
+// package harness is simpler.
 package stub
 
 import (
