@@ -46,13 +46,21 @@ func TestSavedBodiesSurviveBothReaders(t *testing.T) {
 		for i, got := range ours.Interactions {
 			require.Equal(rt, in.Response.Chunks, got.Response.Chunks)
 			require.Equal(rt, in.Response.Broken, got.Response.Broken)
-			for _, got := range []Interaction{got, FromVCR(theirs.Interactions[i])} {
+			for _, got := range []Interaction{got, fromVCR(theirs.Interactions[i])} {
 				require.Equal(rt, string(in.Request.Body), string(got.Request.Body))
 				require.Equal(rt, string(in.Response.Body), string(got.Response.Body))
 				require.Equal(rt, in.Response.Duration, got.Response.Duration)
 			}
 		}
 	})
+}
+
+// fromVCR returns the bodies and the timing that go-vcr itself read.
+func fromVCR(from *cassette.Interaction) Interaction {
+	return Interaction{
+		Request:  Request{Body: []byte(from.Request.Body)},
+		Response: Response{Body: []byte(from.Response.Body), Duration: from.Response.Duration},
+	}
 }
 
 func TestSavedFileIsReadable(t *testing.T) {

@@ -8,20 +8,7 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
-	"gopkg.in/dnaeon/go-vcr.v3/cassette"
 )
-
-// FromVCR converts an interaction of go-vcr v3, decoding its bodies. It shares
-// no memory with the original. A body that will not decompress stays as it is.
-func FromVCR(from *cassette.Interaction) Interaction {
-	req, res := &from.Request, &from.Response
-	in := Interaction{
-		Request:  Request{Method: req.Method, URL: req.URL, Header: canonical(req.Headers), Body: []byte(req.Body)},
-		Response: Response{Status: res.Code, Header: canonical(res.Headers), Body: []byte(res.Body), Duration: res.Duration},
-	}
-	_ = newInflater(len(req.Body) + len(res.Body)).normalize(&in)
-	return in
-}
 
 // canonical copies h with its names in canonical form.
 func canonical(h http.Header) http.Header {

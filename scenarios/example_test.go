@@ -49,3 +49,9 @@ func ExampleChained() {
 	fmt.Println(len(s.Turns), "turns")
 	// Output: 4 turns
 }
+
+func ExampleNarrated() {
+	first := scenarios.Narrated("get_weather").Turns[0]
+	fmt.Println(first.Text != "", len(first.Calls))
+	// Output: true 1
+}

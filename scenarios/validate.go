@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -23,22 +23,11 @@ var (
 	}
 )
 
-// Habits lists the names that [Turn.Habits] takes.
-func Habits() []string { return names(api.AllHabits()) }
-
-func names[T ~string](values []T) []string {
-	list := make([]string, len(values))
-	for i, value := range values {
-		list[i] = string(value)
-	}
-	return list
-}
-
 func oneOf[T ~string](field string, value T, values []T) error {
 	if value == "" || slices.Contains(values, value) {
 		return nil
 	}
-	return fmt.Errorf("%s is %q: choose from %s", field, value, strings.Join(names(values), ", "))
+	return fmt.Errorf("%s is %q: choose from %s", field, value, phrase.Join(values, ", "))
 }
 
 // Validate reports what is wrong with a scenario, naming the turn and call.
@@ -86,7 +75,7 @@ func validArguments(arguments string) error {
 func (t *Turn) validate() error {
 	err := errors.Join(oneOf("finish", t.Finish, finishes), oneOf("stream", t.Stream, streams), oneOf("split", t.Split, splits), oneOf("break", t.Break, breaks))
 	for _, habit := range t.Habits {
-		err = errors.Join(err, oneOf("a habit", habit, Habits()))
+		err = errors.Join(err, oneOf("a habit", habit, phrase.Strings(api.AllHabits())))
 	}
 	content := t.Content()
 	switch {
