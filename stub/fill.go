@@ -38,7 +38,7 @@ func (v *visit) fill(entry *ledger.Entry, c *cue, calls []wire.Call, position in
 	if !hasCalls && !c.turn.Fails() && c.turn.Finish == "" {
 		hasCalls = v.conclude(entry, c)
 	}
-	if hasCalls && thinking.Field == "reasoning_content" && turn.Count(wire.KindReasoning) == 0 {
+	if hasCalls && thinking.Demanded && thinking.Field != "" && turn.Count(wire.KindReasoning) == 0 {
 		turn.Parts = append(v.appendPart(nil, scenarios.Part{Reasoning: unscriptedReasoning}, thinking), turn.Parts...)
 	}
 	turn.Finish = cmp.Or(c.turn.Finish, wire.FinishStop)

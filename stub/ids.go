@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/binary"
+	"slices"
 
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -67,6 +69,7 @@ func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) 
 	}
 	m := mint(seed)
 	traits, form, thinking := v.Profile.Traits, v.Profile.CallIDs(), v.Profile.Thinking(v.Request)
+	thinking.OnCall = thinking.OnCall && (thinking.Demanded || slices.ContainsFunc(c.content, func(p scenarios.Part) bool { return p.Reasoning != "" }))
 	items := mint(ledger.Mix(seed, 1))
 	turn.ID = items.id(traits.ReplyPrefix, 24, alphanumeric)
 	search := v.pausedSearch()

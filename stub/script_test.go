@@ -124,6 +124,13 @@ func TestRepliesObeyTheRequest(t *testing.T) {
 		c.Output = wire.Output{JSON: true, Name: "place", Schema: citySchema}
 		assert.JSONEq(t, `{"city":"Paris"}`, c.finish()[1].Text())
 	})
+	t.Run("unscripted signatures", func(t *testing.T) {
+		for model, signed := range map[string]bool{"gemini-2.5-flash": false, "gemini-3.5-flash": true} {
+			c := newChat(t, playing(t, scenarios.Single("weather")), wire.Gemini, "Hi")
+			c.Model = model
+			assert.Equal(t, signed, c.ask().Parts[0].Signature != "", model)
+		}
+	})
 	t.Run("reasoning", func(t *testing.T) {
 		c := newChat(t, playing(t, scenarios.Reasoned("weather")), wire.Anthropic, "Hi")
 		assert.Zero(t, c.ask().Count(wire.KindReasoning))

@@ -17,6 +17,9 @@ type Thinking struct {
 	Item bool
 	// OnCall is set when the turn's first call carries the signature.
 	OnCall bool
+	// Demanded is set when the provider refuses a call that comes back without
+	// it, so that a call needs it even where a script has no reasoning.
+	Demanded bool
 	// Field is the Chat field that holds it.
 	Field string
 }
@@ -86,12 +89,13 @@ func (p *Profile) Thinking(req *wire.Request) Thinking {
 	on := asked.Mode != "" || asked.Effort != "" && p.Traits.API != wire.Anthropic || asked.Summary || asked.Budget != 0
 	shows := p.thinker.shows
 	if off && p.thinker.alwaysSigns {
-		return Thinking{OnCall: true}
+		return Thinking{OnCall: true, Demanded: true}
 	}
 	if off || !on && !p.thinker.unasked {
 		return Thinking{}
 	}
 	shows.Text = shows.Text && (!p.thinker.hidden || asked.Summary)
+	shows.Demanded = p.thinker.alwaysSigns || p.minds(callWithoutThinking)
 	shows.Signed = shows.Signed || shows.Item && asked.Encrypted
 	return shows
 }

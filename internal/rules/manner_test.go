@@ -33,7 +33,7 @@ func TestThinking(t *testing.T) {
 		{atOllama, onChat("qwen3.5:2b", ""), Thinking{Text: true}},
 		{atOllama, onChat("qwen3", `"think":false`), Thinking{}},
 		{atOllama, onChat("qwen3-coder", ""), Thinking{}},
-		{atDeepSeek, onChat("deepseek-flash", ""), Thinking{Text: true, Field: "reasoning_content"}},
+		{atDeepSeek, onChat("deepseek-flash", ""), Thinking{Demanded: true, Text: true, Field: "reasoning_content"}},
 	} {
 		asked := caseOf(t, c.address, c.body)
 		assert.Equal(t, c.want, asked.Profile.Thinking(asked.History.Request), "%s %s", c.address, c.body)
