@@ -111,8 +111,8 @@ func (s *Stub) inflict(v *visit, fault Fault, played performance) *response {
 		failure.Status = http.StatusTooManyRequests
 	case fault == FaultServer:
 		failure.Status = http.StatusInternalServerError
-	case v.Request.API == wire.Anthropic:
-		failure.Status = 529
+	case v.Profile.Traits.Overloaded != 0:
+		failure.Status = v.Profile.Traits.Overloaded
 	}
 	v.Turn, v.Error, v.Broken = nil, failure, true
 	return resp

@@ -90,8 +90,8 @@ func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) 
 				part.Signature = items.signature()
 			}
 		case wire.KindServerCall:
-			if traits.API == wire.Anthropic {
-				search = items.id("srvtoolu_", 24, alphanumeric)
+			if traits.ServerCallPrefix != "" {
+				search = items.id(traits.ServerCallPrefix, 24, alphanumeric)
 			} else {
 				search = items.id(form.Prefix, cmp.Or(form.Length, 8), alphanumeric)
 			}

@@ -160,7 +160,7 @@ func (s *Stub) storedResponse(id string) *Exchange {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range slices.Backward(s.transcript.exchanges) {
-		if e.Turn != nil && e.Turn.ID == id && e.Request.API == wire.OpenAIResponses && e.Request.Setting(wire.Store).Value != "false" {
+		if e.Turn != nil && e.Turn.ID == id && all.For(e.Request.API).Traits().StoresReplies && !api.Unstored(e.Request) {
 			return e
 		}
 	}

@@ -1,8 +1,8 @@
 package stub
 
 import (
+	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/ledger"
-	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // maxShelved bounds each of a shelf's two halves, in turns and in bytes.
@@ -19,7 +19,8 @@ type shelf struct {
 }
 
 func (s *shelf) put(entry *ledger.Entry) {
-	if entry.Asked.API != wire.OpenAIResponses && entry.Thread == nil || entry.Unstored || entry.Failed || entry.Continued > 0 {
+	nameable := entry.Thread != nil || all.For(entry.Asked.API).Traits().StoresReplies
+	if !nameable || entry.Unstored || entry.Failed || entry.Continued > 0 {
 		return
 	}
 	if s.newer == nil || len(s.newer) == maxShelved || s.newerBytes > maxShelvedBytes {

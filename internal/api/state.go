@@ -6,7 +6,7 @@ import "github.com/steptwo/steptwo/stub/wire"
 const (
 	// ItemReference stands for an item that the provider holds.
 	ItemReference = "item_reference"
-	// ReasoningContent is the Chat field whose hosts want it back with every call.
+	// ReasoningContent is the Chat field in which most hosts send reasoning.
 	ReasoningContent = "reasoning_content"
 )
 

@@ -54,11 +54,21 @@ type Traits struct {
 	SystemMessages bool
 	// ServerTools is set where a turn can hold calls that the provider runs.
 	ServerTools bool
+	// StoresReplies is set where a later request can name a reply by its id.
+	StoresReplies bool
+	// EffortIsNotThinking is set where asking for an effort does not turn reasoning on.
+	EffortIsNotThinking bool
+	// Overloaded is the status of a busy server, where it is not 503.
+	Overloaded int
 	// Settings gives the field for each shared setting that the API has.
 	Settings map[wire.SettingKey]string
 
 	// CallPrefix and ReplyPrefix begin the ids that the owner issues.
 	CallPrefix, ReplyPrefix string
+	// CallIDLength counts the characters after CallPrefix, where they are not 24.
+	CallIDLength int
+	// ServerCallPrefix replaces CallPrefix for the calls that the provider runs.
+	ServerCallPrefix string
 	// ItemPrefixes begin the item id of each kind of part, where items have ids.
 	ItemPrefixes map[wire.Kind]string
 	// ContentType is that of a whole reply, where it is not plain application/json.

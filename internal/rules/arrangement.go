@@ -69,7 +69,7 @@ func (p *pass) followed(back, next *wire.Part) bool {
 	if len(after) == 0 {
 		return false
 	}
-	stored := p.req.Setting(wire.Store).Value != "false" && !p.Prior.Unstored
+	stored := !api.Unstored(p.req) && !p.Prior.Unstored
 	nextHasID := next.Kind == wire.KindText && next.More().ItemID != ""
 	copyLacksID := after[0].Kind == wire.KindText && after[0].More().ItemID == ""
 	return !stored || !nextHasID || !copyLacksID

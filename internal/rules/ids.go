@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -162,7 +163,7 @@ func (p *pass) alreadyStored(id string) bool {
 }
 
 func checkStored(p *pass) {
-	if p.req.Setting(wire.Store).Value != "false" {
+	if !api.Unstored(p.req) {
 		return
 	}
 	for _, part := range p.parts {

@@ -62,15 +62,15 @@ var thinkers = []thinker{
 	{api: wire.OpenAIResponses, models: gpt51To54, hidden: true, shows: Thinking{Text: true, Item: true}},
 	{api: wire.OpenAIResponses, models: like("o1", "o3", "o4", "gpt-5", "gpt-6", "codex"), unasked: true, hidden: true, shows: Thinking{Text: true, Item: true}},
 	{api: wire.OpenAIResponses, hidden: true, shows: Thinking{Text: true, Item: true}},
-	{api: wire.OpenAIChat, provider: wire.ProviderDeepSeek, models: like("reasoner", "v4", "deepseek-flash"), unasked: true, shows: Thinking{Text: true, Field: "reasoning_content"}},
-	{api: wire.OpenAIChat, provider: wire.ProviderDeepSeek, shows: Thinking{Text: true, Field: "reasoning_content"}},
-	{api: wire.OpenAIChat, provider: wire.ProviderMoonshot, models: like("thinking", "k2.5", "k2.6"), unasked: true, shows: Thinking{Text: true, Field: "reasoning_content"}},
+	{api: wire.OpenAIChat, provider: wire.ProviderDeepSeek, models: like("reasoner", "v4", "deepseek-flash"), unasked: true, shows: Thinking{Text: true, Field: api.ReasoningContent}},
+	{api: wire.OpenAIChat, provider: wire.ProviderDeepSeek, shows: Thinking{Text: true, Field: api.ReasoningContent}},
+	{api: wire.OpenAIChat, provider: wire.ProviderMoonshot, models: like("thinking", "k2.5", "k2.6"), unasked: true, shows: Thinking{Text: true, Field: api.ReasoningContent}},
 	{api: wire.OpenAIChat, provider: wire.ProviderGemini, models: like("gemini-3", "gemini-4"), unasked: true, alwaysSigns: true, shows: Thinking{OnCall: true}},
 	{api: wire.OpenAIChat, provider: wire.ProviderVertex, models: like("gemini-3", "gemini-4"), unasked: true, alwaysSigns: true, shows: Thinking{OnCall: true}},
 	{api: wire.OpenAIChat, provider: wire.ProviderGroq, models: like("gpt-oss", "qwen3"), unasked: true, shows: Thinking{Text: true, Field: "reasoning"}},
 	{api: wire.OpenAIChat, provider: wire.ProviderOpenRouter, shows: Thinking{Text: true, Field: "reasoning"}},
 	{api: wire.OpenAIChat, provider: wire.ProviderOllama, shows: Thinking{Text: true, Field: "reasoning"}},
-	{api: wire.OpenAIChat, provider: wire.ProviderGeneric, shows: Thinking{Text: true, Field: "reasoning_content"}},
+	{api: wire.OpenAIChat, provider: wire.ProviderGeneric, shows: Thinking{Text: true, Field: api.ReasoningContent}},
 }
 
 func findThinker(provider wire.Provider, in wire.API, model string) thinker {
@@ -86,7 +86,7 @@ func findThinker(provider wire.Provider, in wire.API, model string) thinker {
 func (p *Profile) Thinking(req *wire.Request) Thinking {
 	asked := req.Reasoning
 	off := asked.Mode == wire.ReasoningOff || asked.Effort == "none"
-	on := asked.Mode != "" || asked.Effort != "" && p.Traits.API != wire.Anthropic || asked.Summary || asked.Budget != 0
+	on := asked.Mode != "" || asked.Effort != "" && !p.Traits.EffortIsNotThinking || asked.Summary || asked.Budget != 0
 	shows := p.thinker.shows
 	if off && p.thinker.alwaysSigns {
 		return Thinking{OnCall: true, Demanded: true}
@@ -118,10 +118,8 @@ func findIDForm(provider wire.Provider, traits *api.Traits, model string) IDForm
 	case traits.CallPrefix == "":
 		return IDForm{}
 	}
-	return IDForm{Prefix: traits.CallPrefix, Length: cmp.Or(idLengths[traits.API], 24)}
+	return IDForm{Prefix: traits.CallPrefix, Length: cmp.Or(traits.CallIDLength, 24)}
 }
-
-var idLengths = map[wire.API]int{wire.Bedrock: 22, wire.Ollama: 8}
 
 // CallIDs describes the call ids that the provider issues.
 func (p *Profile) CallIDs() IDForm { return p.ids }
