@@ -65,6 +65,9 @@ func TestEchoOfBlocks(t *testing.T) {
 		{"a signature cut", []string{"c2lnbmVk", "c2ln"}, "bad-signature refused"},
 		{"arguments emptied", []string{`{"city":"Tokyo"}`, "{}"}, "arguments-changed broken"},
 		{"results swapped", []string{"Paris: mild", "Tokyo: wet", "Tokyo: wet", "Paris: mild"}, "results-swapped broken"},
+		{"an object made a string", []string{"Tokyo: wet", "[object Object]"}, "unserialised-result broken"},
+		{"a tool never awaited", []string{"Tokyo: wet", "<coroutine object f at 0x7f>"}, "unserialised-result broken"},
+		{"a result that quotes such a name", []string{"Tokyo: wet", "[object Object] is on line 3"}, ""},
 		{"ids replaced", []string{`"c1"`, `"x1"`, `"c2"`, `"x2"`}, "ids-changed advice"},
 		{"the prompt dropped", []string{user + ",", ""}, "history-dropped broken"},
 	})

@@ -29,7 +29,7 @@ func TestThinking(t *testing.T) {
 		{atGemini, plain, Thinking{OnCall: true}},
 		{atGemini, thinkingOff, Thinking{}},
 		{with(atGemini, "flash", "flash-lite"), plain, Thinking{}},
-		{with(atGemini, "2.5", "3.5"), thinkingOff, Thinking{OnCall: true}},
+		{with(atGemini, "2.5", "3.5"), thinkingOff, Thinking{OnCall: true, Demanded: true}},
 		{atOllama, onChat("qwen3.5:2b", ""), Thinking{Text: true}},
 		{atOllama, onChat("qwen3", `"think":false`), Thinking{}},
 		{atOllama, onChat("qwen3-coder", ""), Thinking{}},

@@ -1,0 +1,43 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+var (
+	describedResult = newFault(wire.Broken, "a result is a language's name for a value, such as [object Object]")
+
+	_ = define(Rule{
+		ID: "unserialised-result", Summary: "sent the name of a value in place of a tool's output",
+		Why:   "An object was turned into a string, or a promise or coroutine was never awaited, so the model learns nothing from the tool.",
+		Cause: Serialiser, Fix: "await the tool, and encode what it returns as JSON",
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{describedResult}, check: checkSerialised,
+	})
+)
+
+// valueNames are what JavaScript and Python print for values that have no text.
+var valueNames = []struct{ start, end string }{
+	{"[object Object]", ""}, {"[object Promise]", ""}, {"<coroutine object ", ">"}, {"<generator object ", ">"},
+}
+
+func checkSerialised(p *pass) {
+	if p.Prior == nil {
+		return
+	}
+	const longest = 200
+	for _, result := range p.Prior.Results {
+		if len(result.Text.Source()) > longest {
+			continue
+		}
+		text := result.Text.String()
+		for _, name := range valueNames {
+			if text == name.start || name.end != "" && strings.HasPrefix(text, name.start) && strings.HasSuffix(text, name.end) {
+				p.report(sighting{fault: describedResult, at: result.At, message: fmt.Sprintf("the result for %s is %s", resultName(result), Excerpt(text))})
+				return
+			}
+		}
+	}
+}
