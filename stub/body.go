@@ -39,7 +39,7 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 	}
 	file := cassettes.Cassette{Interactions: []cassettes.Interaction{{Request: cassettes.Request{Body: body}}}}
 	secrets := file.Secrets()
-	body = quotable(file.Interactions[0], secrets).Request.Body
+	body = quoter(secrets)(file.Interactions[0]).Request.Body
 	var judged []Exchange
 	for _, candidate := range candidates {
 		v := &visit{url: &url.URL{}, codec: all.For(candidate)}
