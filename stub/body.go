@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -56,7 +56,7 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 		return judged[own], nil
 	}
 	if len(judged) > 1 && slices.ContainsFunc(judged, func(e Exchange) bool { return len(e.Findings) > 0 }) {
-		return Exchange{}, fmt.Errorf("the body could be for %s, and they judge it differently: say which with --api", strings.ReplaceAll(join(candidates), ", ", " or "))
+		return Exchange{}, fmt.Errorf("the body could be for %s, and they judge it differently: say which with --api", phrase.Join(candidates, " or "))
 	}
 	judged[0].reportSecrets(secrets, policy)
 	return judged[0], nil

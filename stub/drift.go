@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -119,10 +120,7 @@ func (v *visit) drifted(what, recorded, sent string, at int) bool {
 	}
 	// A diff's time and length grow with its texts, so it starts where they part.
 	const lead, most = 200, 2000
-	same := 0
-	for same < min(len(recorded), len(sent)) && recorded[same] == sent[same] {
-		same++
-	}
+	same := phrase.Shared(recorded, sent)
 	clip := func(text string) string {
 		text = text[max(0, same-lead):]
 		return strings.ToValidUTF8(text[:min(len(text), most)], "")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -33,12 +34,8 @@ func (j *judgement) loopError() string {
 	if j.returned == nil || *j.returned == nil {
 		return ""
 	}
-	text := strings.TrimSpace((*j.returned).Error())
 	const most = 600
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return "\nthe loop ended with: " + text
+	return "\nthe loop ended with: " + phrase.Shorten(strings.TrimSpace((*j.returned).Error()), most)
 }
 
 func (j *judgement) judgeEnding() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -40,7 +41,7 @@ var allFaults = []Fault{FaultRateLimit, FaultServer, FaultOverloaded, FaultDrop}
 func (f Faults) validate() error {
 	for _, kind := range f.Kinds {
 		if !slices.Contains(allFaults, kind) {
-			return fmt.Errorf("unknown fault %q: choose from %s", kind, join(allFaults))
+			return fmt.Errorf("unknown fault %q: choose from %s", kind, phrase.Join(allFaults, ", "))
 		}
 	}
 	if f.Rate >= 0 && f.Rate <= 1 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -13,9 +14,9 @@ func (s *script) unmet(v *visit) string {
 	needs, req, profile := s.Needs, v.Request, v.Profile
 	switch {
 	case len(needs.APIs) > 0 && !slices.Contains(needs.APIs, req.API):
-		return fmt.Sprintf("it is for %s, and the loop speaks %s", join(needs.APIs), req.API)
+		return fmt.Sprintf("it is for %s, and the loop speaks %s", phrase.Join(needs.APIs, ", "), req.API)
 	case len(needs.Providers) > 0 && !slices.Contains(needs.Providers, profile.Provider):
-		return fmt.Sprintf("it is a habit of %s, and the provider is %s", join(needs.Providers), profile.Provider)
+		return fmt.Sprintf("it is a habit of %s, and the provider is %s", phrase.Join(needs.Providers, ", "), profile.Provider)
 	case needs.Stream && !req.Stream:
 		return "it is about streams, and the loop does not stream"
 	case needs.Parallel && (req.SingleCall || req.Legacy):

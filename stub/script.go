@@ -165,11 +165,3 @@ func (s *script) onlyInvalidCalls() bool {
 	}
 	return true
 }
-
-func join[T ~string](values []T) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = string(value)
-	}
-	return strings.Join(texts, ", ")
-}

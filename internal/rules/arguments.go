@@ -9,6 +9,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -184,10 +185,7 @@ func (p *pass) hasDefault(toolName string, added jsontree.Difference) bool {
 
 // aroundDifference shortens two long texts to where they first differ.
 func aroundDifference(a, b string) (_, _ string) {
-	same := 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
-	}
+	same := phrase.Shared(a, b)
 	const lead = 40
 	if same <= 2*lead {
 		return Excerpt(a), Excerpt(b)

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -90,11 +89,7 @@ func (p *pass) pointerTo(at int, value string, keys ...string) string {
 func Excerpt(text string) string {
 	const most = 100
 	if len(text) > most {
-		end := most
-		for end > 0 && !utf8.RuneStart(text[end]) {
-			end--
-		}
-		text = fmt.Sprintf("%s… (%d bytes)", text[:end], len(text))
+		text = fmt.Sprintf("%s… (%d bytes)", phrase.Prefix(text, most), len(text))
 	}
 	return phrase.Printable(text)
 }
