@@ -64,6 +64,9 @@ func (l *Ledger) locateEcho(h *History) *Match {
 			entry, shared = later, 1
 		}
 		first, last := h.span(entry.Turn, i, echo)
+		if h.opensIn(first-1, entry) && !repeatsText(entry.Turn.Parts, echo) {
+			first--
+		}
 		if first != last {
 			echo, results = h.partsOf(round{first: h.rounds[first].first, end: h.rounds[last].end}, echo[:0], results[:0])
 		}
@@ -128,6 +131,16 @@ func (h *History) span(turn *wire.Turn, found int, echo []*wire.Part) (first, la
 		first--
 	}
 	return first, last
+}
+
+// opensIn reports whether a round holds a turn's text, at the turn's own place.
+// A framework may put a call of its own between that text and the turn's calls.
+func (h *History) opensIn(i int, entry *Entry) bool {
+	if i < 0 || h.rounds[i].context != entry.Asked.Context {
+		return false
+	}
+	echo, _ := h.partsOf(h.rounds[i], nil, nil)
+	return repeatsText(entry.Turn.Parts, echo)
 }
 
 func countCalls(parts []*wire.Part) (n int) {
@@ -311,7 +324,7 @@ func Narration(issued []wire.Part, echo []*wire.Part) (said, repeated string) {
 	write := func(to *strings.Builder, part *wire.Part) {
 		if part.Kind == wire.KindText {
 			for word := range strings.FieldsSeq(part.Text.String()) {
-				to.WriteString(word)
+				to.WriteString(strings.Map(straightQuote, word))
 			}
 		}
 	}
@@ -326,6 +339,17 @@ func Narration(issued []wire.Part, echo []*wire.Part) (said, repeated string) {
 		said = answer
 	}
 	return said, b.String()
+}
+
+// straightQuote undoes what commit hooks do to the quotes in a cassette.
+func straightQuote(r rune) rune {
+	switch r {
+	case '‘', '’':
+		return '\''
+	case '“', '”':
+		return '"'
+	}
+	return r
 }
 
 // Said returns the parts that the echo should repeat: of several candidates,

@@ -38,7 +38,7 @@ func expectSequels(t *testing.T, address, first string, turn []wire.Part, second
 func TestEchoOfBlocks(t *testing.T) {
 	const (
 		thinking  = `{"type":"thinking","thinking":"Plan.","signature":"c2lnbmVk"},`
-		narration = `{"type":"text","text":"Checking."},`
+		narration = `{"type":"text","text":"I’m checking."},`
 		paris     = `{"type":"tool_use","id":"c1","name":"f","input":{"city":"Paris"}}`
 		tokyo     = `,{"type":"tool_use","id":"c2","name":"f","input":{"city":"Tokyo"}}`
 		mild      = `{"type":"tool_result","tool_use_id":"c1","content":"Paris: mild"}`
@@ -47,7 +47,7 @@ func TestEchoOfBlocks(t *testing.T) {
 	)
 	turn := []wire.Part{
 		{Kind: wire.KindReasoning, Text: wire.Plain("Plan."), Signature: "c2lnbmVk"},
-		{Kind: wire.KindText, Text: wire.Plain("Checking.")},
+		{Kind: wire.KindText, Text: wire.Plain("I’m checking.")},
 		wire.Call{ID: "c1", Name: "f", Arguments: `{"city":"Paris"}`}.Part(),
 		wire.Call{ID: "c2", Name: "f", Arguments: `{"city":"Tokyo"}`}.Part(),
 	}
@@ -58,7 +58,10 @@ func TestEchoOfBlocks(t *testing.T) {
 		{"text before the results", []string{mild, `{"type":"text","text":"Here:"},` + mild}, "misplaced-result refused"},
 		{"results in two messages", []string{wet, `]},{"role":"user","content":[` + wet[1:]}, ""},
 		{"each call in a round of its own", []string{tokyo, "", wet, `]},{"role":"assistant","content":[` + tokyo[1:] + `]},{"role":"user","content":[` + wet[1:]}, ""},
+		{"the framework's own call after the text", []string{narration, narration + `{"type":"tool_use","id":"own","name":"search","input":{}}]},` +
+			`{"role":"user","content":[{"type":"tool_result","tool_use_id":"own","content":"f"}]},{"role":"assistant","content":[`}, ""},
 		{"a call dropped", []string{tokyo, "", wet, ""}, "call-dropped broken"},
+		{"quotes straightened", []string{"’", "'"}, ""},
 		{"narration dropped", []string{narration, ""}, "narration-dropped broken"},
 		{"reasoning dropped", []string{thinking, ""}, "reasoning-dropped broken"},
 		{"reasoning doubled", []string{thinking, thinking + thinking}, "turn-rearranged refused"},
