@@ -17,12 +17,12 @@ type harEntry struct {
 	Request struct {
 		Method   string     `json:"method"`
 		URL      string     `json:"url"`
-		Headers  []harPair  `json:"headers"`
+		Headers  harPairs   `json:"headers"`
 		PostData harContent `json:"postData"`
 	} `json:"request"`
 	Response *struct {
 		Status  int        `json:"status"`
-		Headers []harPair  `json:"headers"`
+		Headers harPairs   `json:"headers"`
 		Content harContent `json:"content"`
 	} `json:"response"`
 	Timings struct {
@@ -35,12 +35,25 @@ type harPair struct {
 	Value harText `json:"value"`
 }
 
+type harPairs []harPair
+
+// maxPairsSize bounds a list of headers or form fields, in which a tiny entry
+// takes many times its size in memory.
+const maxPairsSize = 8 << 20
+
+func (p *harPairs) UnmarshalJSON(raw []byte) error {
+	if len(raw) > maxPairsSize {
+		return fmt.Errorf("a list of headers or form fields is over the limit of %d MB", maxPairsSize>>20)
+	}
+	return json.Unmarshal(raw, (*[]harPair)(p), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
 type harContent struct {
-	MimeType harText   `json:"mimeType"`
-	Text     harText   `json:"text"`
-	Encoding string    `json:"encoding"`
-	Params   []harPair `json:"params"`
-	Hex      bool      `json:"_isBinary"` // Polly before version 6
+	MimeType harText  `json:"mimeType"`
+	Text     harText  `json:"text"`
+	Encoding string   `json:"encoding"`
+	Params   harPairs `json:"params"`
+	Hex      bool     `json:"_isBinary"` // Polly before version 6
 }
 
 // harText is a string's bytes. Polly leaves some header values as numbers or

@@ -179,6 +179,7 @@ func TestBombsAreRefusedInLittleMemory(t *testing.T) {
 		{zeros, "decompresses past the limit"},
 		{vcrpyEncoded("gzip", zeros), "decompresses past the limit"},
 		{compress("gzip", "interactions: ["+strings.Repeat("a,", 5<<20)), "keys and values"},
+		{`{"log":{"entries":[{"request":{"headers":[` + strings.Repeat("{},", 4<<20) + `{}]}}]}}`, "over the limit of 8 MB"},
 		{laughs, "aliases expand past the limit"},
 		{"interactions: &a [*a]", "contains it"},
 		{"interactions: " + strings.Repeat("[", 1e5), "depth of 1000"},

@@ -81,7 +81,7 @@ type reviewKey struct {
 }
 
 // Clients choose the schemas, so the cache is bounded.
-const maxReviews = 4096
+const maxReviews = 16384
 
 var reviews = struct {
 	sync.RWMutex
