@@ -77,9 +77,10 @@ func (v *visit) identify(turn *wire.Turn, context uint64, c *cue, position int) 
 		part := &turn.Parts[i]
 		switch part.Kind {
 		case wire.KindCall:
-			if part.ID == noID {
+			switch part.ID {
+			case noID:
 				part.ID = ""
-			} else if part.ID == "" {
+			case "":
 				part.ID = m.id(form.Prefix, form.Length, alphanumeric)
 			}
 			if thinking.OnCall {

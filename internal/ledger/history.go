@@ -78,13 +78,13 @@ func read(req *wire.Request, spelling func(wire.Text) string) *History {
 	previous := wire.RoleSystem
 	for i := range req.Messages {
 		message := &req.Messages[i]
-		switch {
-		case message.Role == wire.RoleSystem:
+		switch message.Role {
+		case wire.RoleSystem:
 			if i == 0 {
 				h.readSystem(message.Parts)
 			}
 			continue
-		case message.Role == wire.RoleAssistant:
+		case wire.RoleAssistant:
 			if previous != wire.RoleAssistant {
 				h.beginRound(i)
 				h.Rounds++
