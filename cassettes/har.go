@@ -41,9 +41,11 @@ type harPairs []harPair
 // takes many times its size in memory.
 const maxPairsSize = 8 << 20
 
+var errLongPairs = fmt.Errorf("is over the limit of %d MB", maxPairsSize>>20)
+
 func (p *harPairs) UnmarshalJSON(raw []byte) error {
 	if len(raw) > maxPairsSize {
-		return fmt.Errorf("a list of headers or form fields is over the limit of %d MB", maxPairsSize>>20)
+		return errLongPairs
 	}
 	return json.Unmarshal(raw, (*[]harPair)(p), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }

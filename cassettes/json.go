@@ -67,6 +67,9 @@ func (r *jsonReader) explain(err error) error {
 		return errorAt(r.lines.at(int(e.ByteOffset)), "invalid JSON: %w", e.Err)
 	}
 	if e, ok := errors.AsType[*json.SemanticError](err); ok {
+		if errors.Is(err, errLongPairs) {
+			return errorAt(r.lines.at(int(e.ByteOffset)), "%s %w", e.JSONPointer, errLongPairs)
+		}
 		return errorAt(r.lines.at(int(e.ByteOffset)), "unexpected value at %s", e.JSONPointer)
 	}
 	return err

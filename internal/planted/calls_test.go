@@ -146,7 +146,8 @@ var callBugs = []bug{
 		call.Text = wire.Plain(strconv.Quote(call.Text.String()))
 	})},
 	{does: "echoes no arguments", scenario: "single", rule: "arguments-changed", plant: inParts(wire.KindCall, func(call *wire.Part) { call.Text = wire.Plain("{}") })},
-	{does: "sends a placeholder for each result", scenario: "single", rule: "result-altered", plant: inParts(wire.KindResult, func(result *wire.Part) { result.Text = wire.Plain("[object Object]") })},
+	{does: "sends a placeholder for each result", scenario: "single", rule: "result-altered", plant: inParts(wire.KindResult, func(result *wire.Part) { result.Text = wire.Plain("done") })},
+	{does: "turns each result object into a string", scenario: "single", rule: "unserialised-result", plant: inParts(wire.KindResult, func(result *wire.Part) { result.Text = wire.Plain("[object Object]") })},
 	{does: "makes its own ids", scenario: "parallel", rule: "ids-changed", advice: true, apis: except(wire.Gemini), plant: inTurn(func(turn *wire.Turn) {
 		for i := range turn.Parts {
 			if part := &turn.Parts[i]; part.Kind == wire.KindCall {

@@ -18,7 +18,7 @@ var (
 	textMoved        = newFault(wire.Advice, "text comes back on the other side of a call")
 
 	_ = define(Rule{
-		ID: "turn-rearranged", Summary: "edited the turn's reasoning, or regrouped its parts",
+		ID: "turn-rearranged", About: aboutReasoning, Summary: "edited the turn's reasoning, or regrouped its parts",
 		Why:   "Reasoning belongs to the call that follows it. A turn that is rebuilt from separate lists of thoughts, text and calls loses that order.",
 		Cause: Serialiser, Fix: "keep the turn as one ordered list of parts, and echo it unchanged",
 		area: wire.InHistory, phase: echoPhase, check: checkArrangement,
