@@ -3,7 +3,6 @@
 MODULES  = $(dir $(shell git ls-files "*go.mod"))
 DIST    ?= dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LINT    ?= golangci-lint
 
 .PHONY: build demo test test-race test-node test-browser test-frameworks corpus fuzz bench lint generate cassettes dist clean
 
@@ -65,7 +64,7 @@ bench: build internal/bench/node_modules
 # Needs golangci-lint 2.
 lint:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted" >&2; exit 1; }
-	set -e; for module in $(MODULES); do (cd $$module && go build ./... && go vet ./... && $(LINT) run ./...); done
+	set -e; for module in $(MODULES); do (cd $$module && go build ./... && go vet ./... && golangci-lint run ./...); done
 
 # Rewrites golden files, generated pages and the example cassettes.
 generate:
