@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -138,6 +139,7 @@ func (r *Recorder) begin(x *exchange, out *http.Request) error {
 	defer r.mu.Unlock()
 	if r.scrubber == nil {
 		r.scrubber = newScrubber(r.Redactions)
+		r.scrubber.learnEnvironment(os.Environ())
 	}
 	x.in.Request = req
 	r.scrubber.learn(&x.in)

@@ -33,6 +33,17 @@ func (in Interaction) Scrubbed(redact ...Redaction) Interaction {
 	return s.scrub(in)
 }
 
+// Scrubbed returns a copy of the cassette as [Cassette.Save] would write it: a
+// credential in any interaction is removed from all of them.
+func (c *Cassette) Scrubbed(redact ...Redaction) *Cassette {
+	s, clean := c.scrubber(redact), *c
+	clean.Interactions = make([]Interaction, len(c.Interactions))
+	for i, in := range c.Interactions {
+		clean.Interactions[i] = s.scrub(in)
+	}
+	return &clean
+}
+
 // A scrubber first learns the private values of a run from their places, and
 // then removes them wherever they stand.
 type scrubber struct {
@@ -124,6 +135,18 @@ func (s *scrubber) learn(in *Interaction) {
 			if plain, err := jsontext.AppendUnquote(nil, `"`+value+`"`); err == nil {
 				s.remember(string(plain), e.with)
 			}
+		}
+	}
+}
+
+// learnEnvironment notes the keys that a tool's output may hold though no
+// header ever does, such as AWS's secret key or another provider's.
+func (s *scrubber) learnEnvironment(env []string) {
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		named := hasSuffix(strings.ToUpper(name), "_KEY", "_TOKEN", "_SECRET", "_PASSWORD", "_TOKEN_BEDROCK")
+		if named && looksReal(credential{value: value}) && !isSlug([]byte(value)) {
+			s.remember(value, redacted)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"slices"
@@ -168,4 +169,24 @@ func TestSecrets(t *testing.T) {
 		in.Request.Header = http.Header{"Authorization": {value, "Bearer " + value}}
 		assert.Empty(t, (&Cassette{Interactions: []Interaction{in}}).Secrets(), value)
 	}
+}
+
+func TestKeysOfTheEnvironmentAreNotRecorded(t *testing.T) {
+	random := fakeKeys()
+	secret, build := random(20)+"/"+random(19), random(32)
+	t.Setenv("AWS_SECRET_ACCESS_KEY", secret)
+	t.Setenv("BUILD_ID", build)
+	t.Setenv("OLLAMA_API_KEY", "not-needed")
+	t.Setenv("SSH_KEY", "/home/ann/.ssh/id_ed25519")
+	upstream := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer upstream.Close()
+	r := &Recorder{Path: t.TempDir() + "/c.yaml"}
+	kept := " not-needed /home/ann/.ssh/id_ed25519 " + build
+	res, err := (&http.Client{Transport: r}).Post(upstream.URL, "text/plain", strings.NewReader(secret+kept))
+	require.NoError(t, err)
+	require.NoError(t, res.Body.Close())
+	require.NoError(t, r.Close())
+	saved, err := Load(r.Path)
+	require.NoError(t, err)
+	assert.Equal(t, "REDACTED"+kept, string(saved.Interactions[0].Request.Body))
 }

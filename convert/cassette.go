@@ -27,6 +27,10 @@ func Cassette(recording *cassettes.Cassette, o Options) (*cassettes.Cassette, []
 }
 
 func (c *converter) cassette(recording *cassettes.Cassette) (*cassettes.Cassette, error) {
+	// Conversion drops the headers by which a key's echoes are known.
+	if len(recording.Secrets()) > 0 {
+		recording = recording.Scrubbed()
+	}
 	converted := *recording
 	converted.Interactions = slices.Clone(recording.Interactions)
 	store := archive{responses: map[string]*stored{}, items: map[string][]wire.Part{}}

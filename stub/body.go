@@ -37,9 +37,8 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 	if len(candidates) == 0 {
 		return Exchange{}, ErrNotRequest
 	}
-	file := cassettes.Cassette{Interactions: []cassettes.Interaction{{Request: cassettes.Request{Body: body}}}}
-	secrets := file.Secrets()
-	body = quoter(secrets)(file.Interactions[0]).Request.Body
+	file, secrets := quotable(&cassettes.Cassette{Interactions: []cassettes.Interaction{{Request: cassettes.Request{Body: body}}}})
+	body = file.Interactions[0].Request.Body
 	var judged []Exchange
 	for _, candidate := range candidates {
 		v := &visit{url: &url.URL{}, codec: all.For(candidate)}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/steptwo/steptwo/cassettes"
@@ -25,15 +24,14 @@ func Check(cassette *cassettes.Cassette, by Rules) (Transcript, error) {
 	if err != nil {
 		return nil, err
 	}
-	secrets := cassette.Secrets()
+	cassette, secrets := quotable(cassette)
 	exchanges := make(Transcript, 0, len(cassette.Interactions))
 	byIndex := map[int][]cassettes.Secret{}
 	for _, secret := range secrets {
 		byIndex[secret.Index] = append(byIndex[secret.Index], secret)
 	}
-	quotable := quoter(secrets)
 	for i := range cassette.Interactions {
-		exchange, ok := checker.Add(quotable(cassette.Interactions[i]))
+		exchange, ok := checker.Add(cassette.Interactions[i])
 		exchange.Script = cassette.Name
 		exchange.reportSecrets(byIndex[i], checker.policy)
 		if ok || len(exchange.Findings) > 0 {
@@ -43,13 +41,13 @@ func Check(cassette *cassettes.Cassette, by Rules) (Transcript, error) {
 	return exchanges, nil
 }
 
-// quoter returns a function that scrubs an interaction if a body in its file
-// holds a credential, since findings and reports quote bodies.
-func quoter(secrets []cassettes.Secret) func(cassettes.Interaction) cassettes.Interaction {
-	if slices.ContainsFunc(secrets, func(s cassettes.Secret) bool { return strings.HasSuffix(s.Where, " body") }) {
-		return func(recorded cassettes.Interaction) cassettes.Interaction { return recorded.Scrubbed() }
+// quotable returns a cassette that findings and reports may quote, and the
+// credentials that the original holds. A header's key may be echoed in any body.
+func quotable(cassette *cassettes.Cassette) (*cassettes.Cassette, []cassettes.Secret) {
+	if secrets := cassette.Secrets(); len(secrets) > 0 {
+		return cassette.Scrubbed(), secrets
 	}
-	return func(recorded cassettes.Interaction) cassettes.Interaction { return recorded }
+	return cassette, nil
 }
 
 func (e *Exchange) reportSecrets(secrets []cassettes.Secret, policy rules.Policy) {

@@ -136,10 +136,7 @@ func writeScenario(w io.Writer, r io.Reader, name string, conversation int) ([]c
 		return nil, err
 	}
 	// A scenario gets committed just as a cassette does.
-	for i, interaction := range recording.Interactions {
-		recording.Interactions[i] = interaction.Scrubbed()
-	}
-	script, notes, err := convert.Scenario(recording, conversation)
+	script, notes, err := convert.Scenario(recording.Scrubbed(), conversation)
 	if err != nil {
 		return nil, err
 	}
