@@ -110,3 +110,12 @@ func TestReasoningStaysOnWhereItIsNotTheCause(t *testing.T) {
 	assert.NotContains(t, string(out), "thinking")
 	assert.Contains(t, noteLines(notes), "cannot be forced")
 }
+
+func TestCallWithNoNameIsNoted(t *testing.T) {
+	nameless := "[" + strings.Replace(chatRound, `"name":"f"`, `"name":""`, 1) + "]"
+	for _, target := range []wire.API{wire.OpenAIChat, wire.OpenAIResponses, wire.Anthropic, wire.Gemini, wire.Bedrock, wire.Ollama} {
+		_, notes, err := convert.JSON([]byte(nameless), to(target))
+		require.NoError(t, err)
+		assert.Contains(t, noteLines(notes), "a call with no name", target)
+	}
+}

@@ -20,7 +20,7 @@ const (
 	Changed Kind = "changed"
 	// Added is something that the target needs and the input did not have.
 	Added Kind = "added"
-	// Kept is a field that no API defines, carried over as it was.
+	// Kept is something that no API defines, carried over as it was.
 	Kept Kind = "kept"
 )
 

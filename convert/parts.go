@@ -23,6 +23,9 @@ func (j *job) adaptParts(parts []wire.Part, role wire.Role) []wire.Part {
 			j.note(Changed, part.At, "a legacy function_call or function message became a tool call or result")
 		}
 		if j.adaptReasoning(&part) && (j.same || j.adaptPart(&part, role, worded)) {
+			if part.Kind == wire.KindCall && part.Name == "" && isFunction(&part) {
+				j.note(Kept, part.At, "a call with no name: give it its tool's before sending it")
+			}
 			kept = append(kept, part)
 		}
 	}
