@@ -199,6 +199,11 @@ func (r *runner) try(ctx context.Context, t trial) report.Result {
 	}
 	defer sandbox.Close()
 	sandbox.Env.Set("STEPTWO_SCENARIO", t.name)
+	if provider, _ := wire.ParseProvider(string(t.config.Provider)); provider == wire.ProviderAzure {
+		if err := sandbox.AdmitAzure(); err != nil {
+			return report.Result{Err: err}
+		}
+	}
 
 	hung := fmt.Errorf("the command was still running after %v, and was ended", r.timeout)
 	limited, cancel := context.WithTimeoutCause(ctx, r.timeout, hung)
@@ -221,7 +226,7 @@ func (r *runner) try(ctx context.Context, t trial) report.Result {
 	}
 	if result.Verdict.Requests == 0 && strings.Contains(output, "baseURL and endpoint are mutually exclusive") {
 		for i := range result.Verdict.Findings {
-			result.Verdict.Findings[i].Fix = "Node's AzureOpenAI refuses an endpoint beside OPENAI_BASE_URL: leave the option out, or begin the command with `env -u OPENAI_BASE_URL`"
+			result.Verdict.Findings[i].Fix = "Node's AzureOpenAI refuses an endpoint beside OPENAI_BASE_URL: run with `--provider azure`, or leave the option out"
 		}
 	}
 	return result

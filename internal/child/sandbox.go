@@ -87,6 +87,21 @@ func NewSandbox(model http.Handler, env Env) (*Sandbox, error) {
 	return s, nil
 }
 
+// Node's AzureOpenAI refuses an endpoint beside OPENAI_BASE_URL. Unsetting that
+// would send other clients to OpenAI, so it is hidden from that constructor alone.
+const azurePreload = `process.env = new Proxy(process.env, {
+  get: (env, name) => name === "OPENAI_BASE_URL" && /\bnew _?AzureOpenAI\b/.test(new Error().stack) ? undefined : env[name],
+  set: (env, name, value) => Reflect.set(env, name, value),
+});
+`
+
+// AdmitAzure lets a Node program pass an endpoint to OpenAI's Azure client.
+func (s *Sandbox) AdmitAzure() error {
+	preload := filepath.Join(s.folder, "azure.cjs")
+	s.Env.Set("NODE_OPTIONS", strings.TrimSpace(fmt.Sprintf("%s --require %q", s.Env.Get("NODE_OPTIONS"), preload)))
+	return os.WriteFile(preload, []byte(azurePreload), 0o600)
+}
+
 // Close stops the server at once.
 func (s *Sandbox) Close() {
 	_ = s.server.Close()

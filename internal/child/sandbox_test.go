@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -56,4 +57,21 @@ func TestSandbox(t *testing.T) {
 	assert.Contains(t, get(t, credentials.TokenURL), DummyKey)
 	s.Close()
 	assert.NoFileExists(t, path)
+}
+
+func TestOnlyAzureClientMissesTheBaseURL(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil {
+		t.Skip("needs Node")
+	}
+	s, err := NewSandbox(http.NotFoundHandler(), append(os.Environ(), "NODE_OPTIONS=--title=kept"))
+	require.NoError(t, err)
+	defer s.Close()
+	require.NoError(t, s.AdmitAzure())
+	output, err := Run(t.Context(), []string{"node", "-e", `
+		class OpenAI { constructor(url = process.env.OPENAI_BASE_URL) { this.url = url } }
+		class AzureOpenAI { constructor(url = process.env.OPENAI_BASE_URL) { this.url = url } }
+		process.env.STEPTWO_URL = "set";
+		console.log([new AzureOpenAI().url, new OpenAI().url, process.env.STEPTWO_URL, process.title].join())`}, s.Env)
+	require.NoError(t, err, output)
+	assert.Equal(t, ","+s.Env.Get("OPENAI_BASE_URL")+",set,kept", strings.TrimSpace(output))
 }
