@@ -99,3 +99,42 @@ func TestResponsesConversation(t *testing.T) {
 		}
 	}
 }
+
+func TestNewMessageGoesOnWithItsConversation(t *testing.T) {
+	model := playing(t, scenarios.Scenario{Name: "chat", Turns: []scenarios.Turn{{Text: "One."}, {Text: "Two."}, {Text: "Three."}}})
+	// The second pass is a later test that uses the same ids.
+	for range 2 {
+		for _, step := range [][2]string{{"Hello", "One."}, {"More", "Two."}, {"More", "Three."}} {
+			for _, conversation := range []string{`"conv_1"`, `{"id":"conv_2"}`} {
+				reply := httptest.NewRecorder()
+				body := fmt.Sprintf(`{"model":"gpt-4o","conversation":%s,"input":%q}`, conversation, step[0])
+				model.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/v1/responses", strings.NewReader(body)))
+				require.Contains(t, reply.Body.String(), step[1])
+			}
+		}
+	}
+	expect(t, model.Finish(nil))
+}
+
+func TestAcceptedMistakeIsReportedOnce(t *testing.T) {
+	for _, legacy := range []bool{true, false} {
+		for _, answered := range []int{0, 1} {
+			if legacy && answered > 0 {
+				continue // its turns have one call each
+			}
+			scenario, err := scenarios.Named("parallel-rounds")
+			require.NoError(t, err)
+			scenario.Needs = scenarios.Needs{}
+			model := start(t, stub.Config{Scenarios: []scenarios.Scenario{scenario.For("weather")}, Rules: stub.Rules{Provider: wire.ProviderGeneric}})
+			c := newChat(t, model, wire.OpenAIChat, "Weather?")
+			c.Legacy = legacy
+			for turn := c.ask(); len(turn.Calls()) > 0; turn = c.ask() {
+				last := len(c.answer(turn).Messages) - 1
+				if c.Messages[last].Parts = c.Messages[last].Parts[:answered]; answered == 0 {
+					c.Messages = c.Messages[:last]
+				}
+			}
+			expect(t, model.Finish(nil), "unanswered-call")
+		}
+	}
+}

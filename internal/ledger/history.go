@@ -31,6 +31,8 @@ type Outline struct {
 	// the user's words and the number of rounds, and nothing that a loop may
 	// rewrite between steps: system text, tools, results or the echoed turns.
 	Context uint64
+	// Held is a hash of the id of the conversation that the provider holds, or 0.
+	Held uint64
 	// Rounds counts the model's turns; UserTexts and UserBytes measure the user's texts.
 	Rounds, UserTexts, UserBytes int
 	// Instructed is set when system text was given outside the messages.
@@ -73,6 +75,10 @@ func read(req *wire.Request, spelling func(wire.Text) string) *History {
 	h := &History{Request: req, rounds: make([]round, 0, len(req.Messages)/2), spelling: spelling}
 	h.API = req.API
 	h.Context = MixText(MixText(0, string(req.API)), req.PreviousID)
+	if req.ConversationID != "" {
+		h.Held = MixText(heldSeed, req.ConversationID)
+		h.Context = Mix(h.Context, h.Held)
+	}
 	h.readSystem(req.System)
 	h.Instructed, h.Model = h.System != 0, MixText(0, req.Model)
 	previous := wire.RoleSystem

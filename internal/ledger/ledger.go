@@ -88,6 +88,7 @@ func (l *Ledger) noteForgotten(context uint64) {
 const (
 	idSeed = iota + 2
 	callsSeed
+	heldSeed
 )
 
 func idKey(id string) uint64 { return MixText(idSeed, id) }
@@ -129,6 +130,7 @@ func (l *Ledger) Issue(entry *Entry) *Entry {
 	for known := range l.At(entry.Asked.Context) {
 		if l.Live && known.Source == entry.Source && known.Turn.ID == entry.Turn.ID {
 			known.Served++
+			l.noteLatest(known)
 			return known
 		}
 	}
@@ -141,6 +143,7 @@ func (l *Ledger) Issue(entry *Entry) *Entry {
 	for key := range entry.keys {
 		l.index[key] = entry
 	}
+	l.noteLatest(entry)
 	l.entries = append(l.entries, entry)
 	entry.size = sizeOf(entry)
 	l.bytes += entry.size
@@ -148,6 +151,13 @@ func (l *Ledger) Issue(entry *Entry) *Entry {
 		l.evictOldest()
 	}
 	return entry
+}
+
+// noteLatest makes a turn the last of the conversation that the provider holds.
+func (l *Ledger) noteLatest(entry *Entry) {
+	if entry.Asked.Held != 0 && !entry.Failed {
+		l.index[entry.Asked.Held] = entry
+	}
 }
 
 // At yields the turns issued at a context, latest first.
@@ -181,6 +191,7 @@ func (l *Ledger) evictOldest() {
 	}
 	l.noteForgotten(entry.Asked.Context)
 	forget(entry.Asked.Context)
+	forget(entry.Asked.Held)
 	entry.keys(forget)
 	if l.Evicted != nil {
 		l.Evicted(entry)

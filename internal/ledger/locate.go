@@ -32,10 +32,26 @@ func (l *Ledger) Locate(h *History) *Match {
 		return nil
 	}
 	found := l.locateEcho(h)
+	if found == nil {
+		found = l.locateHeld(h)
+	}
 	if entry := l.locateOmitted(h); entry != nil && (found == nil || entry.Step > found.Step) {
 		return &Match{Entry: entry, RoundsBefore: h.Rounds, Latest: true}
 	}
 	return found
+}
+
+// locateHeld finds the turn that a new message follows in a conversation that
+// the provider holds. Only a turn that waits for the user counts, since tests
+// use one id again and again.
+func (l *Ledger) locateHeld(h *History) *Match {
+	if h.Held == 0 || len(h.rounds) > 0 {
+		return nil
+	}
+	if latest := l.index[h.Held]; latest != nil && latest.Awaits && latest.Turn.Count(wire.KindCall) == 0 {
+		return &Match{Entry: latest, Latest: true, Inherited: true}
+	}
+	return nil
 }
 
 // Stored returns the turn that a previous_response_id names, or nil.
@@ -60,7 +76,7 @@ func (l *Ledger) locateEcho(h *History) *Match {
 			continue
 		}
 		shared := 0
-		if later := l.resumed(entry, r.context, echo); later != entry {
+		if later := l.resumed(entry, r.context, echo, results); later != entry {
 			entry, shared = later, 1
 		}
 		first, last := h.span(entry.Turn, i, echo)
@@ -73,7 +89,7 @@ func (l *Ledger) locateEcho(h *History) *Match {
 		return &Match{
 			Entry: entry, Echo: echo, Results: results, At: h.Request.Messages[h.rounds[first].first].At,
 			RoundsBefore: max(0, first-(len(h.rounds)-h.Rounds)) + shared, Latest: last == len(h.rounds)-1,
-			Inherited: h.Request.Appends && len(echo) == 0,
+			Inherited: h.Held != 0 && len(echo) == 0,
 		}
 	}
 	if previous == nil {
@@ -83,9 +99,10 @@ func (l *Ledger) locateEcho(h *History) *Match {
 }
 
 // resumed returns the last turn that a round repeats. Nothing separates a
-// paused turn from those that go on with it, so they share a round.
-func (l *Ledger) resumed(entry *Entry, context uint64, echo []*wire.Part) *Entry {
-	if entry.Turn.Finish != wire.FinishPause {
+// paused or unanswered turn from those that go on with it, so they share a round.
+func (l *Ledger) resumed(entry *Entry, context uint64, echo, results []*wire.Part) *Entry {
+	unanswered := len(results) == 0 && countCalls(echo) > entry.Turn.Count(wire.KindCall)
+	if entry.Turn.Finish != wire.FinishPause && !unanswered {
 		return entry
 	}
 	for later := range l.At(Mix(context, 1)) {

@@ -205,7 +205,12 @@ func Fresh(prior *ledger.Match, findings []wire.Finding) (fresh []wire.Finding, 
 	}
 	earlier := reported
 	for _, finding := range findings {
-		key := ledger.MixText(ledger.MixText(0, finding.Rule), finding.Path)
+		same := finding.Path
+		if finding.Class == wire.Broken {
+			// A loop makes its mistake again in each new turn, at a new path.
+			same = finding.Fix
+		}
+		key := ledger.MixText(ledger.MixText(0, finding.Rule), same)
 		if finding.Class == wire.Refused || !slices.Contains(earlier, key) {
 			fresh, reported = append(fresh, finding), append(reported, key)
 		}

@@ -34,9 +34,9 @@ type Request struct {
 	Output      Output
 	// PreviousID is the stored response that this request continues.
 	PreviousID string
-	// Appends is set when the request adds to a conversation that the provider
-	// keeps, turns included, and so does not repeat them.
-	Appends bool
+	// ConversationID names the conversation that the request adds to. The
+	// provider keeps its turns, so the request does not repeat them.
+	ConversationID string
 	// Threaded is set when the provider keeps the tools and system text too, as
 	// Anthropic's threads do. A request that continues a known thread is given them.
 	Threaded bool
