@@ -45,7 +45,7 @@ func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
 		v.API, v.Policy, v.Provider = candidate, policy, cmp.Or(provider, v.codec.Traits().Owner)
 		if v.decode(body, ledger.Read) {
 			v.place()
-			v.check()
+			v.check(false)
 		}
 		v.Error, v.Conversation = nil, 1
 		judged = append(judged, v.Exchange)

@@ -119,7 +119,7 @@ func (c *Checker) visit(recorded *cassettes.Interaction, source any) *visit {
 		c.ledger.Resume(v.History)
 		v.Case.Prior = c.ledger.Locate(v.History)
 		if v.place(); !c.groupOnly {
-			v.check()
+			v.check(false)
 		}
 	}
 	v.readReply(&recorded.Response)

@@ -65,8 +65,8 @@ func (v *visit) place() {
 	}
 }
 
-func (v *visit) check() {
-	v.Findings, v.reported = rules.Fresh(v.Case.Prior, rules.Check(v.Case))
+func (v *visit) check(live bool) {
+	v.Findings, v.reported = rules.Fresh(v.Case.Prior, rules.Check(v.Case), live)
 }
 
 func (v *visit) report(finding wire.Finding) {
@@ -123,7 +123,7 @@ func (s *Stub) answer(r *http.Request, body []byte, bodyErr error) *response {
 	case v.decode(body, ledger.Read):
 		s.locate(v)
 		v.place()
-		v.check()
+		v.check(true)
 		resp = s.play(r.Context(), v)
 	}
 	if v.Error != nil && resp == nil {

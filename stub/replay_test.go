@@ -1,9 +1,11 @@
 package stub_test
 
 import (
+	"bytes"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -178,4 +180,28 @@ func TestCheckRequest(t *testing.T) {
 	assert.ErrorContains(t, err, "openai-chat or ollama")
 	_, err = stub.CheckRequest([]byte(`{"name":"a package"}`), "", stub.Rules{})
 	assert.ErrorIs(t, err, stub.ErrNotRequest)
+}
+
+func TestReplayNeverQuotesARecordedKey(t *testing.T) {
+	key := "sk-ant-api03-" + strings.Repeat("Zq7xK2mW9p", 9)
+	cassette := recordParallel(t, wire.Anthropic)
+	for i := range cassette.Interactions {
+		body := &cassette.Interactions[i].Request.Body
+		*body = bytes.ReplaceAll(*body, []byte("please"), []byte(key))
+	}
+	s := replaying(t, cassette)
+	newChat(t, s, wire.Anthropic, "Weather, please").finish()
+	expect(t, s.Verdict(), "drift")
+	assert.NotContains(t, s.Verdict().String(), key[13:23])
+}
+
+func TestCheckReportsALossAtEachExchangeThatMakesOne(t *testing.T) {
+	cassette := record(t, playing(t, scenarios.Chained("weather")), func(to http.RoundTripper) { newChat(t, to, wire.Anthropic, "Hi").finish() })
+	for i := range cassette.Interactions {
+		body := &cassette.Interactions[i].Request.Body
+		*body = bytes.ReplaceAll(*body, []byte(`"input":{"city":"`), []byte(`"input":{"city":"not `))
+	}
+	exchanges, err := stub.Check(cassette, stub.Rules{})
+	require.NoError(t, err)
+	assert.Equal(t, []bool{false, true, true}, []bool{exchanges[0].Failed(), exchanges[1].Failed(), exchanges[2].Failed()})
 }

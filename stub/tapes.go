@@ -48,8 +48,9 @@ type take struct {
 
 func (t *tapes) add(cassette *cassettes.Cassette) {
 	checker := Checker{groupOnly: true}
-	for i := range cassette.Interactions {
-		recorded := &cassette.Interactions[i]
+	safe, _ := quotable(cassette)
+	for i := range safe.Interactions {
+		recorded := &safe.Interactions[i]
 		tk := &take{cassette: cassette, interaction: recorded}
 		v := checker.visit(recorded, tk)
 		if tk.exchange = &v.Exchange; v.codec == nil {

@@ -199,15 +199,17 @@ func (p *pass) report(s sighting) {
 // Fresh drops the findings that an earlier step of the conversation already
 // made, since a bad turn stays in the history. It returns the rest, and the
 // record to keep with the next turn. A refusal stands every time.
-func Fresh(prior *ledger.Match, findings []wire.Finding) (fresh []wire.Finding, reported []uint64) {
+//
+// A live run gets one finding for a mistake that the loop makes again in each
+// turn. A recording's exchanges are each reported on their own, so keep theirs.
+func Fresh(prior *ledger.Match, findings []wire.Finding, live bool) (fresh []wire.Finding, reported []uint64) {
 	if prior != nil {
 		reported = slices.Clip(prior.Reported)
 	}
 	earlier := reported
 	for _, finding := range findings {
 		same := finding.Path
-		if finding.Class == wire.Broken {
-			// A loop makes its mistake again in each new turn, at a new path.
+		if live && finding.Class == wire.Broken {
 			same = finding.Fix
 		}
 		key := ledger.MixText(ledger.MixText(0, finding.Rule), same)
