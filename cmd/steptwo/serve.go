@@ -113,7 +113,7 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	limitHeap(s.config.Stub.Memory)
+	tuneCollector(s.config.Stub.Memory)
 
 	baseURL := "http://" + listener.Addr().String()
 	fmt.Fprintln(cmd.OutOrStdout(), "listening on", baseURL)
@@ -132,9 +132,12 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	return out.finish(err)
 }
 
-// limitHeap has large bodies collected before they add up, unless the user has
-// set a limit.
-func limitHeap(memory int) {
+// tuneCollector collects less often, since the live heap is small, yet before
+// large bodies add up. The user's own settings win.
+func tuneCollector(memory int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	const forBodies = 256 << 20
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(forBodies + 4*int64(memory))

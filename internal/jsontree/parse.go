@@ -58,7 +58,7 @@ func Parse(data []byte, opaque ...string) (*Doc, error) {
 	doc := docs.Get().(*Doc)
 	doc.source = unsafe.String(unsafe.SliceData(data), len(data))
 	doc.opaque = opaque
-	doc.decoder.ResetBytes(data)
+	doc.decoder.ResetBytes(slices.Clip(data))
 	end, err := doc.index(entry{}, 0)
 	if err == nil && len(bytes.TrimLeft(data[end:], " \t\r\n")) == 0 {
 		return doc, nil
@@ -97,7 +97,7 @@ func (d *Doc) index(e entry, offset int32) (end int32, err error) {
 	if at == MaxValues {
 		return 0, errTooMany
 	}
-	if e.start = d.skipSeparators(offset); d.decoder.Next() == jx.Invalid || int(e.start) == len(d.source) {
+	if e.start = d.skipSeparators(offset); int(e.start) == len(d.source) {
 		return 0, io.ErrUnexpectedEOF
 	}
 	e.first = d.source[e.start]
@@ -110,7 +110,8 @@ func (d *Doc) index(e entry, offset int32) (end int32, err error) {
 	default:
 		var raw []byte
 		raw, err = d.decoder.Raw()
-		end = e.start + int32(len(raw))
+		// It is a slice of the source, so its capacity says where it lies.
+		end = int32(len(d.source) - cap(raw) + len(raw))
 	}
 	d.entries[at].end, d.entries[at].next = end, int32(len(d.entries))
 	return end, err
