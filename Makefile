@@ -2,6 +2,10 @@
 
 MODULES  = $(dir $(shell git ls-files "*go.mod"))
 DIST    ?= dist
+
+# Property tests are repeatable; `make test RAPID_SEED=0` tries new inputs.
+export RAPID_SEED ?= 1
+
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .PHONY: build demo test test-race test-node test-browser test-frameworks corpus fuzz bench lint generate cassettes dist clean
