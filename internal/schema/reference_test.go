@@ -21,6 +21,8 @@ func decode(t require.TestingT, raw []byte) (v any) {
 // referenceSchema compiles a schema as written, with formats enforced and none
 // of this package's rewriting. It returns nil if the library refuses it.
 func referenceSchema(source string) *jsonschema.Schema {
+	// It refuses some, such as a nested "anyOf": null, by panicking.
+	defer func() { _ = recover() }()
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat = true
 	compiler.LoadURL = func(string) (io.ReadCloser, error) { return nil, errors.New("not read") }
