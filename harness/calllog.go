@@ -67,8 +67,10 @@ type loggedRun struct {
 	ended bool
 	// step is that of the turn after which it began.
 	step int
-	// turn holds the orders that were latest, for a run that matches none.
-	turn []*order
+	// unordered is set for a run that matches no order, and turn then holds
+	// those that were latest.
+	unordered bool
+	turn      []*order
 }
 
 func (l *callLog) watch(tool Tool) {
@@ -161,6 +163,32 @@ func (l *callLog) begin(name, arguments string) *loggedRun {
 	defer l.mu.Unlock()
 	run := &loggedRun{ToolRun: ToolRun{Name: name, Arguments: arguments}, step: l.step}
 	l.runs = append(l.runs, run)
+	o := l.orderOf(name, arguments)
+	if o == nil {
+		run.turn, run.token, run.unordered = l.latest, rules.Token(name, arguments), true
+		return run
+	}
+	o.runs, run.probe, run.token = append(o.runs, run), o.probe, rules.Token(name, o.Arguments)
+	return run
+}
+
+// adoptEarlyRuns gives their orders the runs that began before those were
+// known. A recorded turn is read only at its end, by when the loop may be at work.
+func (l *callLog) adoptEarlyRuns() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, run := range l.runs {
+		if !run.unordered {
+			continue
+		}
+		if o := l.orderOf(run.Name, run.Arguments); o != nil {
+			o.runs, run.turn, run.unordered = append(o.runs, run), nil, false
+		}
+	}
+}
+
+// orderOf returns the order that a run carries out, or nil.
+func (l *callLog) orderOf(name, arguments string) *order {
 	o := l.byCall[wire.Call{Name: name, Arguments: arguments}]
 	for _, same := range []func(asked, given string) bool{ledger.SameArguments, onlyAdds} {
 		for i := len(l.orders) - 1; i >= 0 && o == nil; i-- {
@@ -169,12 +197,7 @@ func (l *callLog) begin(name, arguments string) *loggedRun {
 			}
 		}
 	}
-	if o == nil {
-		run.turn, run.token = l.latest, rules.Token(name, arguments)
-		return run
-	}
-	o.runs, run.probe, run.token = append(o.runs, run), o.probe, rules.Token(name, o.Arguments)
-	return run
+	return o
 }
 
 // onlyAdds reports whether a tool was given all that the model sent. A typed

@@ -1,6 +1,7 @@
 package harness_test
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -176,4 +177,25 @@ func TestMatches(t *testing.T) {
 			assert.Equal(t, c.want, harness.Matches(live, http.MethodPost, c.url, c.recorded), c.live)
 		}
 	}
+}
+
+// The loop acts on a turn's last event, which comes before the end of the body.
+func TestAToolMayRunBeforeItsRecordedTurnEnds(t *testing.T) {
+	t.Setenv(harness.RecordEnv, "1")
+	path := filepath.Join(t.TempDir(), "weather.yaml")
+	result := fake(func(ft *fakeT) {
+		run := harness.Replay(ft, path, harness.Transport(provider(t)))
+		tools, early := run.Tools(), map[string]string{}
+		loop := reference.Loop{API: wire.OpenAIChat}
+		// A rehearsal finds the calls, so that they can be run before the recording has any.
+		rehearsal := harness.Start(t, scenarios.Parallel(tools[0].Name))
+		require.NoError(t, converse(rehearsal, loop))
+		for _, call := range rehearsal.Transcript()[0].Turn.Calls() {
+			early[call.Arguments], _ = tools[0].Run(t.Context(), call.Arguments)
+		}
+		loop.Tools = []harness.Tool{tools[0]}
+		loop.Tools[0].Run = func(_ context.Context, arguments string) (string, error) { return early[arguments], nil }
+		require.NoError(t, converse(run, loop))
+	})
+	assert.False(t, result.failed, result.String())
 }

@@ -71,6 +71,9 @@ func (r *Run) play(config stub.Config) (err error) {
 
 func (r *Run) observe(exchange stub.Exchange) {
 	r.log.observe(&exchange, r.supervised)
+	if r.recording != nil {
+		r.log.adoptEarlyRuns()
+	}
 	r.progress(&exchange)
 }
 

@@ -51,7 +51,7 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		t.dog.endSpinner()
 		return nil, err
 	}
-	t.dog.waiting.Add(1)
+	t.dog.expect()
 	defer t.dog.waiting.Add(-1)
 	resp, err := t.backend.RoundTrip(req)
 	if err == nil && resp.ContentLength < 0 {
@@ -78,7 +78,7 @@ func (t transport) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	t.dog.waiting.Add(1)
+	t.dog.expect()
 	defer t.dog.waiting.Add(-1)
 	t.stub.ServeHTTP(watchedWriter{w, &t.dog}, req)
 }

@@ -61,6 +61,15 @@ type watchdog struct {
 
 func (d *watchdog) stir() { d.stirred.Store(true) }
 
+// expect notes a request whose reply the loop now waits for. It is a sign of
+// life, unless the one before was turned away.
+func (d *watchdog) expect() {
+	if d.refused.Load() == 0 {
+		d.stir()
+	}
+	d.waiting.Add(1)
+}
+
 // watch starts the clock. A real provider may take any time, so a recording has none.
 func (r *Run) watch() {
 	if r.timeout > 0 && r.recording == nil {
@@ -84,7 +93,8 @@ func (r *Run) tick() {
 	d.timer.Reset(r.timeout / ticks)
 	d.mu.Unlock()
 	switch {
-	case idle && r.awaited():
+	// A request may have come since the look above.
+	case idle && r.awaited() && !d.stirred.Load():
 		r.stop(r.hang())
 	case !idle && old && d.openings.Load() >= manyOpenings:
 		r.stopEndless()

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -38,6 +39,9 @@ func passesMetaschema(t require.TestingT, source string) bool {
 	meta := jsonschema.MustCompile("https://json-schema.org/draft/2020-12/schema")
 	var onlyFormats func(*jsonschema.ValidationError) bool
 	onlyFormats = func(e *jsonschema.ValidationError) bool {
+		if strings.HasSuffix(e.KeywordLocation, "/anyOf") {
+			return slices.ContainsFunc(e.Causes, onlyFormats)
+		}
 		for _, cause := range e.Causes {
 			if !onlyFormats(cause) {
 				return false
