@@ -21,7 +21,7 @@ type Doc struct {
 	source  string
 	entries []entry
 	opaque  []string
-	// jx scans long strings twice as fast as jsontext, which still words the errors.
+	// jx indexes escaped text about a fifth faster than jsontext, which words errors better.
 	decoder jx.Decoder
 }
 
