@@ -14,6 +14,7 @@ import (
 
 	"github.com/steptwo/steptwo/convert"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -58,14 +59,6 @@ writes. From then on only new findings fail.`,
 	return cmd
 }
 
-// An input is a file to check, or the error in its place.
-type input struct {
-	path string
-	// folder is the argument under which it was found, or "" if it was named.
-	folder string
-	err    error
-}
-
 func (c *checker) run(cmd *cobra.Command, args []string) error {
 	j, err := c.newJudge(cmd)
 	if err != nil {
@@ -86,23 +79,28 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	defer runtime.KeepAlive(make([]byte, 32<<20))
 
 	meter := newProgress(cmd.ErrOrStderr(), len(inputs))
-	work := pool[input, report.Result]{
-		workers: runtime.GOMAXPROCS(0), budget: 32 << 20, weigh: input.weight,
-		do: func(_ context.Context, in input) report.Result { return j.judge(in) },
+	work := pool[folder.File, report.Result]{
+		workers: runtime.GOMAXPROCS(0), budget: 32 << 20, weigh: weight,
+		do: func(_ context.Context, in folder.File) report.Result { return j.judge(in) },
 	}
-	err = work.each(cmd.Context(), inputs, func(in input, result report.Result) error {
+	var others []string
+	err = work.each(cmd.Context(), inputs, func(in folder.File, result report.Result) error {
 		meter.advance()
-		if in.folder != "" && errors.Is(result.Err, errOtherFile) {
+		if in.InFolder && errors.Is(result.Err, errOtherFile) {
+			others = append(others, in.Path)
 			return nil
 		}
-		delete(idle, in.folder)
+		delete(idle, in.Source.Path)
 		accepted.apply(&result)
 		return out.Add(result)
 	})
 	meter.clear()
-	for _, folder := range args {
-		if err == nil && idle[folder] && c.shard.count == 0 {
-			err = out.Add(report.Result{File: folder, Err: errors.New("the folder has no cassette or request body")})
+	if len(others) > 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), folder.PassedOver(others, "cassette or request body"))
+	}
+	for _, arg := range args {
+		if err == nil && idle[arg] && c.shard.count == 0 {
+			err = out.Add(report.Result{File: arg, Err: errors.New("the folder has no cassette or request body")})
 		}
 	}
 	if sum := out.Summary(); err == nil && sum.Exchanges+sum.Errors+sum.Failed == 0 {
@@ -148,38 +146,32 @@ func parseTarget(name string) (convert.Options, error) {
 }
 
 // findInputs expands folders, and returns them too. Each file comes once.
-func findInputs(args []string) (inputs []input, folders map[string]bool) {
+func findInputs(args []string) (inputs []folder.File, folders map[string]bool) {
 	folders = map[string]bool{}
 	seen := map[string]bool{}
-	add := func(in input) (isNew bool) {
-		if isNew = !seen[in.path]; isNew {
-			seen[in.path], inputs = true, append(inputs, in)
-		}
-		return isNew
-	}
 	for _, arg := range args {
-		if info, err := os.Stat(arg); arg == "-" || err != nil || !info.IsDir() {
-			add(input{path: arg})
-			continue
+		files := []folder.File{{Path: stdinPath}}
+		if arg != stdinPath {
+			files, folders[arg] = folder.Source{Path: arg, Kind: folder.Cassette}.Files()
 		}
-		folders[arg] = true
-		walk(arg, isDataName, func(path string, err error) {
-			if !add(input{path, arg, err}) {
+		for _, file := range files {
+			if seen[file.Path] {
 				delete(folders, arg) // Another argument answers for it.
+			} else {
+				seen[file.Path], inputs = true, append(inputs, file)
 			}
-		})
+		}
 	}
 	return inputs, folders
 }
 
 // weight is about the memory that checking the file takes.
-func (in input) weight() int64 {
+func weight(file folder.File) int64 {
 	const least = 64 << 10
-	info, err := os.Stat(in.path)
-	if err != nil {
+	if file.Info == nil {
 		return least
 	}
-	return least + info.Size()
+	return least + file.Info.Size()
 }
 
 // progress counts files on a terminal, and is silent anywhere else.

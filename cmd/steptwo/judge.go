@@ -5,20 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/convert"
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
+
+// stdinPath is the argument that stands for standard input.
+const stdinPath = "-"
 
 var errOtherFile = errors.New("neither a cassette nor the body of a request for a model's turn")
 
@@ -30,28 +32,25 @@ type judge struct {
 	stdin    io.Reader
 }
 
-func (j *judge) judge(in input) report.Result {
-	result := report.Result{File: in.path, Err: in.err}
-	if in.err == nil {
-		result.Transcript, result.Err = j.transcript(in)
-	}
-	// The report names the file.
-	if cause, ok := errors.AsType[*fs.PathError](result.Err); ok {
-		result.Err = cause.Err
+func (j *judge) judge(in folder.File) report.Result {
+	result := report.Result{File: in.Path}
+	result.Transcript, result.Err = j.transcript(in)
+	if result.Err == nil && len(result.Transcript) == 0 {
+		result.Verdict = stub.Verdict{Outcome: stub.Skip, Reason: "no request for a model's turn"}
 	}
 	return result
 }
 
-func (j *judge) transcript(in input) (stub.Transcript, error) {
-	data, err := readInput(in.path, j.stdin)
+func (j *judge) transcript(in folder.File) (stub.Transcript, error) {
+	data, err := readInput(in.Path, j.stdin)
 	if err != nil {
 		return nil, err
 	}
-	by := j.rulesFor(in.path)
-	cassette, err := cassettes.Parse(in.path, data)
+	by := j.rulesFor(in.Path)
+	cassette, err := cassettes.Parse(in.Path, data)
 	switch {
 	case errors.Is(err, cassettes.ErrNotCassette):
-		return j.request(data, in.folder != "", by)
+		return j.request(data, in.InFolder, by)
 	case err != nil:
 		return nil, err
 	case j.as.Provider != "":
@@ -60,27 +59,13 @@ func (j *judge) transcript(in input) (stub.Transcript, error) {
 	return stub.Check(cassette, by)
 }
 
-// readInput reads a file, or stdin for "-". It stops just past the largest
-// cassette, which the parser then refuses.
+// readInput reads a file, or stdin. It stops just past the largest cassette,
+// which the parser then refuses.
 func readInput(path string, stdin io.Reader) ([]byte, error) {
-	source, size := stdin, int64(0)
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		if info, err := file.Stat(); err == nil {
-			size = info.Size()
-		}
-		source = file
+	if path == stdinPath {
+		return io.ReadAll(io.LimitReader(stdin, cassettes.MaxFileSize+1))
 	}
-	if size > cassettes.MaxFileSize {
-		return nil, fmt.Errorf("%s: larger than the limit of %d MB", path, cassettes.MaxFileSize>>20)
-	}
-	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err := data.ReadFrom(io.LimitReader(source, cassettes.MaxFileSize+1))
-	return data.Bytes(), err
+	return folder.File{Path: path}.Read()
 }
 
 // request judges a bare body. One that was found in a folder must look like a

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
 )
@@ -42,42 +44,30 @@ func (f *playFlags) add(cmd *cobra.Command) {
 
 // loadScenarios returns what one --scenario names, with the tools of --tool:
 // a built-in scenario, a file, or all the files of a folder.
-func (f *playFlags) loadScenarios(source string) ([]scenarios.Scenario, error) {
-	info, statErr := os.Stat(source)
+func (f *playFlags) loadScenarios(source string, log io.Writer) ([]scenarios.Scenario, error) {
+	_, statErr := os.Stat(source)
 	builtIn, err := scenarios.Named(source)
 	switch {
 	case filepath.Base(source) == source && err == nil:
 		return []scenarios.Scenario{f.withTools(builtIn)}, nil
 	case statErr != nil && filepath.Base(source) == source && filepath.Ext(source) == "":
 		return nil, err
-	case statErr != nil:
-		return nil, statErr
 	}
-	paths := []string{source}
-	if info.IsDir() {
-		if paths, err = filesUnder(source, isScenarioName); err != nil {
-			return nil, err
-		}
-		if len(paths) == 0 {
-			return nil, fmt.Errorf("%s: the folder has no scenario file (.yaml, .yml or .json)", source)
-		}
+	contents, err := load(folder.Source{Path: source, Kind: folder.Scenario}, log)
+	var loaded []scenarios.Scenario
+	for _, content := range contents {
+		loaded = append(loaded, f.withTools(*content.Scenario))
 	}
-	loaded := make([]scenarios.Scenario, len(paths))
-	for i, path := range paths {
-		scenario, err := scenarios.Load(path)
-		if err != nil {
-			if _, notCassette := cassettes.Load(path); notCassette == nil {
-				err = fmt.Errorf("%s is a cassette: replay it with --cassette", path)
-			}
-			return nil, err
-		}
-		loaded[i] = f.withTools(scenario)
-	}
-	return loaded, nil
+	return loaded, err
 }
 
-func isScenarioName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+// load reads a file or folder, and tells the log what it passed over.
+func load(source folder.Source, log io.Writer) ([]folder.Content, error) {
+	contents, others, err := source.Load()
+	if err == nil && len(others) > 0 {
+		fmt.Fprintln(log, folder.PassedOver(others, string(source.Kind)))
+	}
+	return contents, err
 }
 
 // withTools gives a scenario the tools of --tool, in place of any that it names.
@@ -89,34 +79,16 @@ func (f *playFlags) withTools(scenario scenarios.Scenario) scenarios.Scenario {
 }
 
 // loadCassettes returns what one --cassette names: a file, or the cassettes in a folder.
-func loadCassettes(source string) ([]*cassettes.Cassette, error) {
-	if info, err := os.Stat(source); err != nil || !info.IsDir() {
-		cassette, err := cassettes.Load(source)
-		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%s does not exist; record it with `steptwo record --out %s -- COMMAND`", source, shellWords(source))
-		} else if errors.Is(err, cassettes.ErrNotCassette) {
-			if _, notScenario := scenarios.Load(source); notScenario == nil {
-				err = fmt.Errorf("%s is a scenario: play it with --scenario", source)
-			}
-		}
-		return []*cassettes.Cassette{cassette}, err
+func loadCassettes(source string, log io.Writer) ([]*cassettes.Cassette, error) {
+	if _, err := os.Stat(source); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s does not exist; record it with `steptwo record --out %s -- COMMAND`", source, shellWords(source))
 	}
-	paths, err := filesUnder(source, isDataName)
-	if err != nil {
-		return nil, err
-	}
+	contents, err := load(folder.Source{Path: source, Kind: folder.Cassette}, log)
 	var loaded []*cassettes.Cassette
-	for _, path := range paths {
-		if cassette, err := cassettes.Load(path); err == nil {
-			loaded = append(loaded, cassette)
-		} else if !errors.Is(err, cassettes.ErrNotCassette) {
-			return nil, err
-		}
+	for _, content := range contents {
+		loaded = append(loaded, content.Cassette)
 	}
-	if len(loaded) == 0 {
-		return nil, fmt.Errorf("%s: the folder has no cassette", source)
-	}
-	return loaded, nil
+	return loaded, err
 }
 
 // toolFlag collects --tool NAME[=JSON]. A repeated name adds a sample.

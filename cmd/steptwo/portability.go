@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steptwo/steptwo/convert"
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -99,17 +99,20 @@ func (f *portabilityFlags) read(cmd *cobra.Command, survey *convert.Survey, path
 		defer in.Close()
 		return survey.Add(in, name, wire.API(f.from))
 	}
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	files, isFolder := folder.Source{Path: path, Kind: folder.Cassette}.Files()
+	if !isFolder || path == "-" {
 		return add(path)
 	}
-	files, err := filesUnder(path, isDataName)
-	for i := 0; i < len(files) && err == nil; i++ {
+	for _, file := range files {
+		if file.Err != nil {
+			return file.Err
+		}
 		// A folder may hold other data too.
-		if err = add(files[i]); errors.Is(err, convert.ErrUnknownInput) {
-			err = nil
+		if err := add(file.Path); err != nil && !errors.Is(err, convert.ErrUnknownInput) {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func rowName(row *convert.Portability) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/textfile"
@@ -22,7 +23,7 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-const projectFileName = "steptwo.yaml"
+const projectFileName = folder.ProjectFile
 
 // The uses of a flag that names a path. In a project file such a path is
 // relative to the file, and one that is written must not leave its folder.

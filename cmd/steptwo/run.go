@@ -141,7 +141,7 @@ func (r *runner) plan(cmd *cobra.Command) (trials []trial, err error) {
 		}
 	}
 	for _, source := range r.play.scenarios {
-		scripts, err := r.play.loadScenarios(source)
+		scripts, err := r.play.loadScenarios(source, cmd.ErrOrStderr())
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +151,7 @@ func (r *runner) plan(cmd *cobra.Command) (trials []trial, err error) {
 		add(filepath.Clean(source), scripts)
 	}
 	for _, source := range r.play.cassettes {
-		recordings, err := loadCassettes(source)
+		recordings, err := loadCassettes(source, cmd.ErrOrStderr())
 		if err != nil {
 			return nil, err
 		}

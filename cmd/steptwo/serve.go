@@ -80,7 +80,7 @@ func (s *serveCommand) configure() (err error) {
 			config.ScenarioPaths = append(config.ScenarioPaths, source)
 			continue
 		}
-		loaded, err := s.play.loadScenarios(source)
+		loaded, err := s.play.loadScenarios(source, config.Log)
 		if err != nil {
 			return err
 		}
@@ -91,6 +91,7 @@ func (s *serveCommand) configure() (err error) {
 }
 
 func (s *serveCommand) run(cmd *cobra.Command) error {
+	s.config.Log = cmd.ErrOrStderr()
 	if err := s.configure(); err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 		return fmt.Errorf("%w; choose another --addr, or port 0 for any free one", err)
 	}
 	defer listener.Close()
-	s.config.Exposed, s.config.Log = !server.IsLoopback(listener.Addr()), cmd.ErrOrStderr()
+	s.config.Exposed = !server.IsLoopback(listener.Addr())
 	srv, err := server.New(s.config)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -94,7 +95,7 @@ func (s *Server) newRun(runs *registry, req *runRequest, size int) (*run, error)
 }
 
 // given returns the name or the content that a pair of fields gives, or neither.
-func given(what kind, value jsontext.Value, text string) (name string, content []byte, err error) {
+func given(what folder.Kind, value jsontext.Value, text string) (name string, content []byte, err error) {
 	switch kind := value.Kind(); {
 	case len(value) == 0 || kind == 'n':
 		return "", []byte(text), nil
@@ -110,7 +111,7 @@ func given(what kind, value jsontext.Value, text string) (name string, content [
 }
 
 func (s *Server) scenarioFor(req *runRequest) ([]scenarios.Scenario, error) {
-	name, content, err := given(scenarioKind, req.Scenario, req.ScenarioText)
+	name, content, err := given(folder.Scenario, req.Scenario, req.ScenarioText)
 	var scenario scenarios.Scenario
 	switch {
 	case err != nil:
@@ -143,10 +144,10 @@ func (s *Server) scenarioFor(req *runRequest) ([]scenarios.Scenario, error) {
 // namedScenario prefers a served file to the built-in scenario of the same name.
 func (s *Server) namedScenario(name string) (scenarios.Scenario, error) {
 	builtIn, notBuiltIn := scenarios.Named(name)
-	found, err := s.lookUp(scenarioKind, name, notBuiltIn == nil)
+	found, err := s.lookUp(folder.Scenario, name, notBuiltIn == nil)
 	switch {
-	case found.scenario != nil:
-		return *found.scenario, nil
+	case found.Scenario != nil:
+		return *found.Scenario, nil
 	case err == nil && notBuiltIn != nil:
 		err = fmt.Errorf("no scenario is named %.200q, built in or among the files given with --scenario; send a scenario's text in scenario_text", name)
 	}
@@ -154,18 +155,18 @@ func (s *Server) namedScenario(name string) (scenarios.Scenario, error) {
 }
 
 func (s *Server) cassetteFor(req *runRequest) ([]*cassettes.Cassette, error) {
-	name, content, err := given(cassetteKind, req.Cassette, req.CassetteText)
+	name, content, err := given(folder.Cassette, req.Cassette, req.CassetteText)
 	var found file
 	switch {
 	case err != nil:
 	case name != "":
-		if found, err = s.lookUp(cassetteKind, name, false); err == nil && found.cassette == nil {
+		if found, err = s.lookUp(folder.Cassette, name, false); err == nil && found.Cassette == nil {
 			err = fmt.Errorf("no cassette is named %.200q among the files given with --cassette; send a cassette's text in cassette_text", name)
 		}
 	case len(content) > 0:
-		found.cassette, err = cassettes.Parse("cassette", content)
+		found.Cassette, err = cassettes.Parse("cassette", content)
 	default:
 		return nil, nil
 	}
-	return []*cassettes.Cassette{found.cassette}, err
+	return []*cassettes.Cassette{found.Cassette}, err
 }

@@ -16,15 +16,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/scenarios"
-)
-
-// A kind is a kind of file.
-type kind string
-
-const (
-	scenarioKind kind = "scenario"
-	cassetteKind kind = "cassette"
 )
 
 // A library holds the files that the server was given. Clients choose among
@@ -39,25 +32,19 @@ type library struct {
 
 // A source is a file or folder named on the command line.
 type source struct {
-	path   string
-	kind   kind
-	folder bool
-	files  []*file
-	// problem is why it could not be looked at, the last time.
-	problem error
+	folder.Source
+	isFolder bool
+	files    []*file
 }
 
 // A file is the last good version of a scenario or cassette.
 type file struct {
-	// name is the path within its folder, with slashes; path is for messages.
-	name, path string
-	info       fs.FileInfo
+	folder.File
 	// read is when it was read, and sum a hash of what it held then.
 	read time.Time
 	sum  uint64
-	// Both are nil for a file of some other kind.
-	scenario *scenarios.Scenario
-	cassette *cassettes.Cassette
+	// Content is empty for a file of some other kind.
+	folder.Content
 	// problem is why the present version is not the one that is played.
 	problem error
 }
@@ -65,13 +52,9 @@ type file struct {
 func openLibrary(config Config) (*library, error) {
 	l := &library{builtIn: config.Stub.Scenarios, recorded: config.Stub.Cassettes, tools: config.Tools}
 	for i, path := range slices.Concat(config.ScenarioPaths, config.CassettePaths) {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		src := &source{path: path, kind: cassetteKind, folder: info.IsDir()}
+		src := &source{Source: folder.Source{Path: filepath.Clean(path), Kind: folder.Cassette, Confined: true}}
 		if i < len(config.ScenarioPaths) {
-			src.kind = scenarioKind
+			src.Kind = folder.Scenario
 		}
 		l.sources = append(l.sources, src)
 	}
@@ -81,26 +64,50 @@ func openLibrary(config Config) (*library, error) {
 	}
 	for _, src := range l.sources {
 		if !slices.ContainsFunc(src.files, (*file).playable) {
-			return nil, fmt.Errorf("%s holds no %s", src.path, src.kind)
+			return nil, src.Empty(src.others(nil))
 		}
 	}
 	return l, nil
 }
 
-func (f *file) playable() bool { return f.scenario != nil || f.cassette != nil }
+func (f *file) playable() bool { return f.Content != folder.Content{} }
+
+// others returns the paths of the source's files of other kinds, except those that are played.
+func (src *source) others(played map[string]bool) (paths []string) {
+	for _, f := range src.files {
+		if !f.playable() && f.problem == nil && !played[f.Path] {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// passedOver returns a line for each folder that holds files that no source plays.
+func (l *library) passedOver() (lines []string) {
+	played := map[string]bool{}
+	for f := range l.playable {
+		played[f.Path] = true
+	}
+	for _, src := range l.sources {
+		if others := src.others(played); len(others) > 0 {
+			lines = append(lines, folder.PassedOver(others, string(src.Kind)))
+		}
+	}
+	return lines
+}
 
 func (l *library) hasFolder() bool {
-	return slices.ContainsFunc(l.sources, func(src *source) bool { return src.folder })
+	return slices.ContainsFunc(l.sources, func(src *source) bool { return src.isFolder })
 }
 
 // contents returns all that there is to play. A file that two sources hold counts once.
 func (l *library) contents() ([]scenarios.Scenario, []*cassettes.Cassette) {
 	scripts, recordings := slices.Clone(l.builtIn), slices.Clone(l.recorded)
 	for f := range l.playable {
-		if f.scenario != nil {
-			scripts = append(scripts, *f.scenario)
+		if f.Scenario != nil {
+			scripts = append(scripts, *f.Scenario)
 		} else {
-			recordings = append(recordings, f.cassette)
+			recordings = append(recordings, f.Cassette)
 		}
 	}
 	return scripts, recordings
@@ -110,19 +117,16 @@ func (l *library) playable(yield func(*file) bool) {
 	seen := map[string]bool{}
 	for _, src := range l.sources {
 		for _, f := range src.files {
-			if f.playable() && !seen[f.path] && !yield(f) {
+			if f.playable() && !seen[f.Path] && !yield(f) {
 				return
 			}
-			seen[f.path] = seen[f.path] || f.playable()
+			seen[f.Path] = seen[f.Path] || f.playable()
 		}
 	}
 }
 
 func (l *library) problems() (problems []string) {
 	for _, src := range l.sources {
-		if src.problem != nil {
-			problems = append(problems, src.problem.Error())
-		}
 		for _, f := range src.files {
 			if f.problem != nil {
 				problems = append(problems, f.problem.Error())
@@ -134,15 +138,15 @@ func (l *library) problems() (problems []string) {
 
 // find returns the file with this path in its folder, with or without the
 // extension, or else the scenario of this name. It returns nil if there is none.
-func (l *library) find(wanted kind, name string) (*file, error) {
+func (l *library) find(wanted folder.Kind, name string) (*file, error) {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	var byPath, byName []*file
 	for f := range l.playable {
 		switch {
-		case f.scenario != nil != (wanted == scenarioKind):
-		case name == f.name || name == strings.TrimSuffix(f.name, path.Ext(f.name)) || name == filepath.ToSlash(f.path):
+		case f.Kind != wanted:
+		case name == f.Name || name == strings.TrimSuffix(f.Name, path.Ext(f.Name)) || name == filepath.ToSlash(f.Path):
 			byPath = append(byPath, f)
-		case f.scenario != nil && name == f.scenario.Name:
+		case f.Scenario != nil && name == f.Scenario.Name:
 			byName = append(byName, f)
 		}
 	}
@@ -155,7 +159,7 @@ func (l *library) find(wanted kind, name string) (*file, error) {
 	case 1:
 		return byPath[0], nil
 	}
-	return nil, fmt.Errorf("the %s %q could be %s or %s: give its whole path", wanted, name, byPath[0].path, byPath[1].path)
+	return nil, fmt.Errorf("the %s %q could be %s or %s: give its whole path", wanted, name, byPath[0].Path, byPath[1].Path)
 }
 
 // refresh reads what has changed, and returns a line for each change to what is played.
@@ -163,141 +167,76 @@ func (l *library) refresh() (news []string) {
 	for _, src := range l.sources {
 		known := map[string]*file{}
 		for _, f := range src.files {
-			known[f.name] = f
+			known[f.Name] = f
 		}
+		listed, isFolder := src.Files()
 		var files []*file
-		src.problem = src.scan(func(name string, info fs.FileInfo, err error, read func() ([]byte, error)) {
-			f := cmp.Or(known[name], &file{name: name, path: src.pathOf(name)})
-			delete(known, name)
-			if files = append(files, f); err != nil {
-				f.info, f.sum, f.problem = nil, 0, fmt.Errorf("%s: %w", f.path, err)
-			} else if f.stale(info) && l.load(f, src, info, read) {
-				news = append(news, "read "+f.path)
-			}
-		})
-		for _, f := range src.files {
-			if known[f.name] == nil {
-				continue
-			} else if src.problem != nil {
-				files = append(files, f)
-			} else if f.playable() {
-				news = append(news, "removed "+f.path)
+		for _, now := range listed {
+			f := cmp.Or(known[now.Name], &file{})
+			delete(known, now.Name)
+			if files = append(files, f); (now.Err != nil || f.stale(now.Info)) && l.load(f, now) {
+				news = append(news, "read "+f.Path)
 			}
 		}
-		src.files = files
+		for _, f := range src.files {
+			if known[f.Name] == nil || !f.playable() {
+				continue
+			} else if slices.ContainsFunc(listed, f.hiddenBy) {
+				files = append(files, f)
+			} else {
+				news = append(news, "removed "+f.Path)
+			}
+		}
+		src.files, src.isFolder = files, src.isFolder || isFolder
 	}
 	return news
+}
+
+// hiddenBy reports whether the file is in a folder that cannot be listed just now.
+func (f *file) hiddenBy(other folder.File) bool {
+	return other.Err != nil && (other.Path == f.Source.Path || strings.HasPrefix(f.Name, other.Name+"/"))
 }
 
 // stale reports whether a file may have changed. A write just after it was
 // read can leave its size and time as they were.
 func (f *file) stale(info fs.FileInfo) bool {
 	const coarsestClock = 2 * time.Second
-	if f.info != nil && !info.Mode().IsRegular() {
+	if f.Info != nil && !info.Mode().IsRegular() {
 		// A pipe can be read only once.
 		return false
 	}
-	if f.info == nil || !os.SameFile(f.info, info) {
+	if f.Info == nil || !os.SameFile(f.Info, info) {
 		return true
 	}
-	changed := f.info.Size() != info.Size() || !f.info.ModTime().Equal(info.ModTime())
+	changed := f.Info.Size() != info.Size() || !f.Info.ModTime().Equal(info.ModTime())
 	return changed || f.read.Sub(info.ModTime()).Abs() < coarsestClock
 }
 
-// load reads a file, and reports whether there is something new to play.
-func (l *library) load(f *file, src *source, info fs.FileInfo, read func() ([]byte, error)) (changed bool) {
-	if info.Size() > cassettes.MaxFileSize {
-		f.problem = fmt.Errorf("%s: larger than the limit of %d MB", f.path, cassettes.MaxFileSize>>20)
-		return false
-	}
-	f.info, f.read = info, time.Now()
-	data, err := read()
+// load reads a file as it is now, and reports whether there is something new to play.
+func (l *library) load(f *file, now folder.File) (changed bool) {
+	f.File, f.read = now, time.Now()
+	data, err := now.Read()
 	if err != nil {
-		f.info, f.sum, f.problem = nil, 0, err
+		f.Info, f.sum, f.problem = nil, 0, err
 		return false
 	}
 	sum := xxhash.Sum64(data)
 	if sum == f.sum {
 		return false
 	}
-	f.sum, f.problem = sum, l.parse(f, src, data)
-	return f.problem == nil && f.playable()
-}
-
-// parse passes over a file of the other kind, so that one folder can hold both.
-func (l *library) parse(f *file, src *source, data []byte) error {
-	mayBeOther := src.folder && !f.playable()
-	if src.kind == cassetteKind {
-		cassette, err := cassettes.Parse(f.path, data)
-		switch {
-		case mayBeOther && errors.Is(err, cassettes.ErrNotCassette):
-			return nil
-		case err == nil && len(cassette.Interactions) == 0:
-			return fmt.Errorf("%s: the cassette has no interactions", f.path)
-		case err == nil:
-			f.cassette = cassette
+	content, err := now.Parse(data)
+	if f.sum, f.problem = sum, err; err != nil {
+		// One folder may hold both kinds, but a file that was played may not change its kind.
+		if now.InFolder && !f.playable() && errors.Is(err, folder.ErrOtherKind) {
+			f.problem = nil
 		}
-		return err
+		return false
 	}
-	scenario, err := scenarios.Parse(f.path, data)
-	if err != nil {
-		if _, notCassette := cassettes.Parse(f.path, data); mayBeOther && notCassette == nil {
-			return nil
-		}
-		return err
+	if content.Scenario != nil && len(l.tools) > 0 {
+		content.Scenario.Tools = l.tools
 	}
-	if len(l.tools) > 0 {
-		scenario.Tools = l.tools
-	}
-	f.scenario = &scenario
-	return nil
-}
-
-func (src *source) pathOf(name string) string {
-	if !src.folder {
-		return filepath.Clean(src.path)
-	}
-	return filepath.Join(src.path, filepath.FromSlash(name))
-}
-
-// scan visits each of the source's files. No link leads it out of a folder.
-func (src *source) scan(visit func(name string, info fs.FileInfo, err error, read func() ([]byte, error))) error {
-	if !src.folder {
-		info, err := os.Stat(src.path)
-		visit(filepath.Base(src.path), info, err, func() ([]byte, error) { return os.ReadFile(src.path) })
-		return nil
-	}
-	root, err := os.OpenRoot(src.path)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-			return err
-		case ignored(entry.Name()) && entry.IsDir():
-			return fs.SkipDir
-		case ignored(entry.Name()) || entry.IsDir() || !src.wants(name):
-			return nil
-		}
-		if info, err := root.Stat(name); err != nil || info.Mode().IsRegular() {
-			visit(name, info, err, func() ([]byte, error) { return root.ReadFile(name) })
-		}
-		return nil
-	})
-}
-
-func ignored(name string) bool {
-	return strings.HasPrefix(name, ".") || slices.Contains([]string{"node_modules", "site-packages", "steptwo.yaml"}, name)
-}
-
-func (src *source) wants(name string) bool {
-	name, extensions := strings.ToLower(name), []string{".yaml", ".yml", ".json"}
-	if src.kind == cassetteKind {
-		name, extensions = strings.TrimSuffix(name, ".gz"), append(extensions, ".har", ".httprr")
-	}
-	return slices.Contains(extensions, path.Ext(name))
+	f.Content = content
+	return true
 }
 
 // watch reloads the files from time to time, which keeps the file system off
@@ -320,7 +259,7 @@ func (s *Server) watch(ctx context.Context) {
 
 // reload gives the shared stub what has changed. The caller holds the lock.
 func (s *Server) reload() {
-	before := s.library.problems()
+	before, passedOver := s.library.problems(), s.library.passedOver()
 	news := s.library.refresh()
 	if len(news) > 0 {
 		if err := s.state.Load().shared.Replace(s.library.contents()); err != nil {
@@ -332,13 +271,16 @@ func (s *Server) reload() {
 			news = append(news, problem+"; the last good version, if any, is still played")
 		}
 	}
+	if now := s.library.passedOver(); !slices.Equal(now, passedOver) {
+		news = append(news, now...)
+	}
 	for _, line := range news {
 		s.log.printf("%s", line)
 	}
 }
 
 // lookUp finds a file for a new run, as it is on disk now. Its content is copied out.
-func (s *Server) lookUp(wanted kind, name string, hasFallback bool) (found file, err error) {
+func (s *Server) lookUp(wanted folder.Kind, name string, hasFallback bool) (found file, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f, _ := s.library.find(wanted, name)
@@ -352,6 +294,6 @@ func (s *Server) lookUp(wanted kind, name string, hasFallback bool) (found file,
 }
 
 func (f *file) edited() bool {
-	info, err := os.Stat(f.path)
+	info, err := os.Stat(f.Path)
 	return err != nil || f.stale(info)
 }

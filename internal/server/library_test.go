@@ -48,6 +48,28 @@ func TestRequestChoosesFromAFolder(t *testing.T) {
 	assert.Contains(t, f.control("POST runs", `{"scenario":"SUN"}`).Message, "could be")
 }
 
+func TestFilesThatNoSourcePlaysAreCounted(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, "tide.har", synthetic("high tide", "At noon"))
+	write(t, folder, "package.json", `{"name": "tides"}`)
+	f := start(t, Config{CassettePaths: []string{folder}})
+	require.Eventually(t, func() bool { return strings.Contains(f.logged.String(), "passed over 1 file that holds no cassette") }, patience, tick)
+	write(t, folder, "other.yaml", "recordings: []\n")
+	require.Eventually(t, func() bool { return strings.Contains(f.logged.String(), "passed over 2 files") }, patience, tick)
+}
+
+func TestFolderThatVanishesIsStillPlayed(t *testing.T) {
+	folder := filepath.Dir(write(t, t.TempDir(), "served/rain.yaml", script("rain", "Wet")))
+	f := start(t, Config{ScenarioPaths: []string{folder}})
+	require.NoError(t, os.Rename(folder, folder+".away"))
+	f.reloadNow()
+	assert.Equal(t, "Wet", f.ask(f.url, "rain"))
+	assert.Len(t, f.control("GET report", "").Problems, 1)
+	require.NoError(t, os.Rename(folder+".away", folder))
+	f.reloadNow()
+	assert.Empty(t, f.control("GET report", "").Problems)
+}
+
 func TestFolderThatNoRequestSuitsFails(t *testing.T) {
 	f := start(t, Config{ScenarioPaths: []string{filepath.Dir(write(t, t.TempDir(), "rain.yaml", script("rain", "Wet")))}})
 	assert.Equal(t, "OK.", f.ask(f.url, "Hello"))
@@ -133,11 +155,11 @@ func TestNothingOutsideTheFoldersIsRead(t *testing.T) {
 
 func TestBadFilesStopTheStart(t *testing.T) {
 	for want, config := range map[string]Config{
-		"bad.yaml:2:3":      {ScenarioPaths: []string{filepath.Dir(write(t, t.TempDir(), "bad.yaml", "turns:\n- txet: a"))}},
-		"holds no scenario": {ScenarioPaths: []string{t.TempDir()}},
-		"not a cassette":    {CassettePaths: []string{write(t, t.TempDir(), "a.yaml", script("a", "b"))}},
-		"missing.yaml":      {CassettePaths: []string{"missing.yaml"}},
-		"not an origin":     {AllowOrigins: []string{"localhost:3000"}},
+		"bad.yaml:2:3":    {ScenarioPaths: []string{filepath.Dir(write(t, t.TempDir(), "bad.yaml", "turns:\n- txet: a"))}},
+		"has no scenario": {ScenarioPaths: []string{t.TempDir()}},
+		"is a scenario":   {CassettePaths: []string{write(t, t.TempDir(), "a.yaml", script("a", "b"))}},
+		"missing.yaml":    {CassettePaths: []string{"missing.yaml"}},
+		"not an origin":   {AllowOrigins: []string{"localhost:3000"}},
 	} {
 		_, err := New(config)
 		assert.ErrorContains(t, err, want)
