@@ -1,0 +1,310 @@
+package secret
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// A link is the way in which a text gives a name its value.
+type link int
+
+const (
+	equals    link = iota // NAME=value, as in a shell, a URL or a call
+	spaced                // name = value, as in code and INI files
+	colon                 // name: value
+	flag                  // --name value
+	element               // <name>value</name>
+	adjacency             // "name", "value" and name value
+	sentence              // the name is value
+)
+
+// An assignment is a name and the place of its value.
+type assignment struct {
+	name       string
+	class      class
+	link       link
+	inURL      bool
+	quoted     bool
+	start, end int
+}
+
+// name looks at a word that holds a stem, and returns the end of what it has read.
+func (s *scan) name(start, end int) (read int) {
+	text := s.text
+	switch word := text[start:end]; string(word) {
+	case "Bearer", "bearer", "BEARER":
+		return s.bearer(end)
+	case "--user":
+		s.userFlag(start, end)
+		return end
+	case "headers", "server_url", "url":
+		s.toolServer(start, end)
+		return end
+	case "KEY", "KEY-----":
+		if bytes.HasSuffix(text[:start], []byte("PRIVATE ")) {
+			return s.pemAt(start + len("KEY"))
+		}
+	default:
+		if !namesSecret(word) {
+			return end
+		}
+	}
+	a := assignment{name: string(text[start:end])}
+	if a.class = classOf(a.name); a.class == innocent || !a.findValue(text, start, end) {
+		return end
+	}
+	if a.class == cookie {
+		s.cookies(&a)
+		return a.end
+	}
+	if s.scheme(&a) {
+		return end
+	}
+	kind, ok := a.judge(text, start)
+	if !ok {
+		return end
+	}
+	value := a.value(text)
+	sure := a.class >= key && a.link < adjacency && LooksReal(value)
+	s.found = append(s.found, Match{Start: a.start, End: a.end, Kind: kind, Sure: sure, value: value})
+	return a.end
+}
+
+// namesSecret is a quick test that turns away most of the words that share a
+// stem, such as "created" and "input_tokens".
+func namesSecret(word []byte) bool {
+	var room [longestName]byte
+	for i, c := range word {
+		room[i] = c | 0x20
+	}
+	lower := room[:len(word)]
+	for i := range lower {
+		rest := lower[i:]
+		switch rest[0] {
+		case 'k', 'j':
+			if hasPrefix(rest, "key") || hasPrefix(rest, "jwt") {
+				return true
+			}
+		case 't':
+			if hasPrefix(rest, "token") && !hasPrefix(rest, "tokens") || hasPrefix(word[i:], "TokenS") {
+				return true
+			}
+		case 'a', 'c':
+			if hasPrefix(rest, "auth") || hasPrefix(rest, "cred") || hasPrefix(rest, "cookie") {
+				return true
+			}
+		case 's':
+			if hasPrefix(rest, "secret") || hasPrefix(rest, "sig") || hasPrefix(rest, "salt") {
+				return true
+			}
+		case 'p':
+			if hasPrefix(rest, "pass") || hasPrefix(rest, "pw") || string(rest) == "pat" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var (
+	// valueField follows the name in {"name": "DB_PASS", "value": …}, and in its YAML and XML forms.
+	valueField = regexp.MustCompile(`^["']?,?\s+(?:\d+[\t:|→] *)?["']?[vV]alue["']? ?[:=] ?|^["'],["'][vV]alue["']: ?`)
+	// typed follows the name in `apiKey: string = "…"` and `apiKey string = "…"`.
+	typed = regexp.MustCompile(`^:? &?(?:str|string|String) = `)
+	// nextLine is where YAML puts a block's text.
+	nextLine = regexp.MustCompile(`^[|>][+-]?\r?\n +`)
+	// nextPair ends a value in a form or a connection string.
+	nextPair = regexp.MustCompile(`[&;,](?:amp;)?[A-Za-z_][A-Za-z_-]+(?:=|$)`)
+)
+
+// ahead returns the size of what a pattern matches at an offset.
+func ahead(pattern *regexp.Regexp, text []byte, at int) int {
+	return len(pattern.Find(text[at:min(len(text), at+80)]))
+}
+
+// findValue reads from the end of the name to the end of its value.
+func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
+	before := byteAt(text, nameStart-1)
+	closed := skipAny(text, nameEnd, "\"'`]*")
+	at := skipAny(text, closed, " \t")
+	c, next := byteAt(text, at), byteAt(text, at+1)
+	quotedName := byteAt(text, nameEnd) == '"'
+	switch field, kind := ahead(valueField, text, nameEnd), ahead(typed, text, nameEnd); {
+	case field > 0:
+		a.link, at, quotedName = colon, nameEnd+field, text[nameEnd+field-2] == '"' || text[nameEnd+field-3] == '"'
+	case kind > 0:
+		a.link, at = spaced, nameEnd+kind
+	case c == '=' && next == '>', (c == ':' || c == '?') && next == '=':
+		a.link, at = spaced, skipAny(text, at+2, " \t")
+	case c == '=' && at == nameEnd:
+		a.link, at = equals, at+1
+		a.inURL = before == '?' || before == '&' || bytes.HasSuffix(text[:nameStart], []byte("&amp;"))
+	case c == '=' && next != '=':
+		a.link, at = spaced, skipAny(text, at+1, " \t")
+	case c == ':' && next != ':':
+		if at++; hasPrefix(text[at:], "** ") { // Markdown
+			at += 2
+		}
+		a.link, at = colon, skipAny(text, at, " \t")
+		at += ahead(nextLine, text, at)
+	case c == '>' && at == nameEnd && (before == '<' || before == ':'):
+		a.link, a.start = element, skipAny(text, at+1, " \t\r\n")
+		for a.end = a.start; byteAt(text, a.end) > ' ' && !isAny(text[a.end], `<"`); {
+			a.end++
+		}
+		return hasPrefix(text[skipAny(text, a.end, " \t\r\n"):], "</")
+	case c == ',' && closed == nameEnd+1 && before == text[nameEnd]:
+		a.link, at, quotedName = adjacency, skipAny(text, at+1, " "), true
+	case at == nameEnd || closed > nameEnd:
+		return false
+	case strings.HasPrefix(a.name, "--") && c != '-':
+		a.link = flag
+	case hasPrefix(text[at:], "is ") || hasPrefix(text[at:], "is: "):
+		a.link, at = sentence, skipAny(text, at+len("is"), ": *")
+	default:
+		a.link = adjacency
+	}
+	if quote := byteAt(text, at); isAny(quote, "\"'`") {
+		return a.readQuoted(text, at, quotedName)
+	}
+	// After a quoted name, a bare value is a number or a variable.
+	return !quotedName && a.readBare(text, at)
+}
+
+// longestValue bounds the search for a value's end. Session tokens take some kilobytes.
+const longestValue = 16 << 10
+
+func (a *assignment) readQuoted(text []byte, at int, quotedName bool) bool {
+	quote := text[at]
+	if quote == '"' && !quotedName && closesString(text, at) {
+		return false
+	}
+	a.quoted, a.start = true, at+1
+	text = text[:min(len(text), at+longestValue)]
+	if quote == '"' {
+		a.end = stringEnd(text, a.start)
+		return true
+	}
+	for a.end = a.start; a.end < len(text) && text[a.end] != quote && text[a.end] != '\n'; a.end++ {
+		if closesString(text, a.end) {
+			break
+		}
+	}
+	a.end = escapeAround(text, a.end)
+	return true
+}
+
+func (a *assignment) readBare(text []byte, at int) bool {
+	a.start, a.end = at, at
+	for byteAt(text, a.end) > ' ' && a.end-at < longestValue && !closesString(text, a.end) && !hasPrefix(text[a.end:], ellipsis) {
+		if a.inURL && isAny(text[a.end], "&#\"'<>`") {
+			break
+		}
+		a.end++
+	}
+	value, trailing := text[at:a.end], "\"'`,;.)]}\\*"
+	if a.exported() {
+		trailing = "\"'`,;\\"
+	} else if pair := nextPair.FindIndex(value); pair != nil && a.link == equals {
+		value = value[:pair[0]]
+	}
+	a.end = escapeAround(text, at+len(bytes.TrimRight(value, trailing)))
+	return a.end > a.start
+}
+
+// exported reports whether the assignment is written as a shell or a .env file has it.
+func (a *assignment) exported() bool {
+	return a.link == equals && !a.inURL && a.name == strings.ToUpper(a.name)
+}
+
+// closesString reports whether the byte at an offset is a double quote that
+// ends a JSON string, going by what follows it. No value may run past one.
+func closesString(text []byte, at int) bool {
+	if text[at] != '"' {
+		return false
+	}
+	at = skipAny(text, at+1, " \t\r")
+	if !isAny(byteAt(text, at), ",:]}\n\x00") {
+		return false
+	}
+	for end := min(len(text), at+64); at < end && !isAny(text[at], "\"\n\x00"); at++ {
+		if !isAny(text[at], ",:[]{} \t\r0123456789.+-Etruefalsn") {
+			return false
+		}
+	}
+	return true
+}
+
+// value returns the value without its escapes.
+func (a *assignment) value(text []byte) string {
+	value := text[a.start:a.end]
+	switch {
+	case a.inURL:
+		value = percentEscapes.decode(value)
+	case a.quoted && text[a.start-1] == '"':
+		value = stringEscapes.decode(value)
+	}
+	return string(value)
+}
+
+// judge says whether the value is a secret, and of which kind.
+func (a *assignment) judge(text []byte, nameStart int) (kind string, ok bool) {
+	value, c := a.value(text), a.class
+	switch {
+	case c == signature:
+		return Signature, a.link == equals && !a.quoted && (a.inURL || a.name == "Signature") && len(value) >= 16 && noise(value) >= 3
+	case a.name == "PASS" && a.link != equals: // a test's outcome
+		return "", false
+	case c == bareKey:
+		context := bytes.ToLower(text[max(0, nameStart-80):nameStart])
+		context = context[bytes.LastIndexByte(context, '}')+1:]
+		if !a.inURL && !containsAny(string(context), "authentication", `"auth"`, "auth:", "credential") && !bytes.HasSuffix(context, []byte("api ")) {
+			return "", false
+		}
+		c = doubtful
+	case c == doubtful && a.link == equals && byteAt(text, nameStart-1) == ';' && strings.EqualFold(a.name, "pwd"):
+		c = password // of an ODBC connection string
+	}
+	switch {
+	case !c.admits(value), !a.quoted && !a.inURL && a.link != element && a.isCode(text, value):
+		return "", false
+	case a.link >= adjacency:
+		// Only the value can tell "the password is hunter22" from "the password is wrong".
+		chosen := c == password && len(value) >= 6 && strings.ContainsAny(value, "0123456789") && !strings.Contains(value, " ")
+		return c.kind(), isGenerated(value) && noise(value) >= 4 && (c >= key || !uuid.MatchString(value)) ||
+			chosen && (noise(value) >= 3 || a.link == sentence && noise(value) > 0)
+	}
+	return c.kind(), true
+}
+
+var (
+	// call matches the start of getKey(…), os.environ[…], Option<String> and &Token{…}.
+	call = regexp.MustCompile(`^[&*!@$(]?(?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w+[!?]?[(\[<{](?:[\w"'$&*.,:=/()\[\]<>{}-]*)$`)
+	// variable matches key, self.api_key, $this->token and *cfg.Token.
+	variable = regexp.MustCompile(`^(?:[&*!@$:]|\[\])?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*[!?]?$`)
+)
+
+// isCode reports whether an unquoted value is an expression, a type or the
+// first word of a sentence, rather than a literal.
+func (a *assignment) isCode(text []byte, value string) bool {
+	if strings.ContainsAny(value[:1], "{[(<") && noise(value) < 4 || value[0] > '~' {
+		return true
+	}
+	if i := strings.IndexAny(value, "([<{"); i > 0 && call.MatchString(value) {
+		return noise(value[:i])*4 <= i && (!a.exported() || strings.ContainsAny(value[:i], "._") || isAny(text[a.end-1], ")]"))
+	}
+	if !variable.MatchString(value) || noise(value) >= 3 {
+		return false
+	}
+	if last := value[strings.LastIndexAny(value, ".:>")+1:]; !strings.ContainsAny(last, "0123456789") && (last != value || classOf(value) != innocent && !a.exported()) {
+		return true
+	}
+	if a.exported() || a.link == flag && a.class == password || strings.ContainsAny(value, "0123456789!") || len(value) >= 20 && noise(value) > 0 {
+		return false
+	}
+	// A plain word is a literal where it ends a line of YAML or of a properties file.
+	rest := skipAny(text, a.end, " \t\r")
+	endsLine := isAny(byteAt(text, rest), "\n#\x00") || closesString(text, rest) || a.link == equals && isAny(text[a.end], ";&")
+	return !endsLine || a.link == spaced || len(value) < 6 || strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") != ""
+}

@@ -1,0 +1,143 @@
+// Package secret finds credentials in text and removes them. Everything that
+// steptwo writes or prints goes through it.
+//
+// A secret gives itself away by its shape (sk-ant-…, a JWT, a private key), by
+// its place (after DB_PASS=, in a URL), or by being a value that is already
+// known. Text is also searched under its encodings: string escapes at any
+// depth, percent escapes, colour codes and base64. Valid JSON stays valid.
+//
+// Scrub a text before shortening it, since a part of a secret has no shape.
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Placeholder stands where a secret was.
+const Placeholder = "REDACTED"
+
+// The kinds of secret that have no issuer's name.
+const (
+	Credential = "credential"
+	Password   = "password"
+	Cookie     = "cookie"
+	Signature  = "URL signature"
+	// Exported is the value of one of this process's environment variables.
+	Exported = "environment value"
+)
+
+// A Match is the place of a secret in a text.
+type Match struct {
+	Start, End int
+	// Kind is one of the constants above, or a name such as "GitHub token".
+	Kind string
+	// With is the replacement, if that is not [Placeholder].
+	With string
+	// Sure is set if the value looks like a working credential. Without it, the
+	// value is worth removing but not worth failing a build for.
+	Sure bool
+
+	// value is the secret without the encodings that it was found under.
+	value string
+}
+
+// Find returns the secrets that their shape or place gives away, in order and
+// without overlaps. It does not depend on the environment.
+func Find(text []byte) []Match { return search(text, nil) }
+
+// Scrub returns text without the secrets that [Find] finds, and without the
+// values of this process's secret environment variables.
+func Scrub(text string) string { return new(Scrubber).Scrub(text) }
+
+// A Scrubber removes what [Scrub] does, and also the values that it was given
+// or has learnt. It forgets the oldest of those after some thousands, so its
+// memory is bounded. The zero value is ready to use. Find and Scrub may be
+// called concurrently, but not while values are added.
+type Scrubber struct {
+	pinned, recent, older index
+}
+
+// Add makes values known, such as a request's own key. It passes over one that
+// could be ordinary text, such as "ollama" or "test-key".
+func (s *Scrubber) Add(values ...string) {
+	for _, value := range values {
+		s.Remember(Known{Value: value, Kind: Credential})
+	}
+}
+
+// Learn makes the secrets in a text known, so that they are also removed where
+// nothing gives them away, as when a model repeats a password that it has read.
+func (s *Scrubber) Learn(text []byte) {
+	for _, m := range Find(text) {
+		s.Remember(Known{Value: m.value, Kind: m.Kind})
+	}
+}
+
+// Find returns the places that [Scrubber.Scrub] would replace, in order and
+// without overlaps.
+func (s *Scrubber) Find(text []byte) []Match {
+	known := []*index{&s.pinned, &s.recent, &s.older, environment()}
+	return search(text, slices.DeleteFunc(known, func(x *index) bool { return x.count == 0 }))
+}
+
+// Scrub returns text without its secrets.
+func (s *Scrubber) Scrub(text string) string {
+	if len(text) < shortestKnown && s.pinned.count == 0 {
+		return text
+	}
+	found := s.Find([]byte(text))
+	if len(found) == 0 {
+		return text
+	}
+	var out strings.Builder
+	at := 0
+	for _, m := range found {
+		out.WriteString(text[at:m.Start])
+		out.WriteString(cmp.Or(m.With, Placeholder))
+		at = m.End
+	}
+	return out.String() + text[at:]
+}
+
+// Matches reports whether a recorded text could be what scrubbing made of a live
+// one. Replay cannot know all that the recorder knew, such as its environment,
+// so a placeholder that is left over stands for any text within one line.
+func Matches(recorded, live string) bool {
+	if recorded == live {
+		return true
+	}
+	recorded, live = Scrub(recorded), Scrub(live)
+	for {
+		want, wantRest, more := strings.Cut(recorded, "\n")
+		got, gotRest, moreLive := strings.Cut(live, "\n")
+		if more != moreLive || !fits(want, got) {
+			return false
+		}
+		if !more {
+			return true
+		}
+		recorded, live = wantRest, gotRest
+	}
+}
+
+// fits reports whether filling a line's placeholders can give another line.
+func fits(pattern, line string) bool {
+	head, pattern, found := strings.Cut(pattern, Placeholder)
+	line, ok := strings.CutPrefix(line, head)
+	if !found || !ok {
+		return ok && line == ""
+	}
+	for line != "" {
+		between, rest, more := strings.Cut(pattern, Placeholder)
+		if !more {
+			return strings.HasSuffix(line[1:], between)
+		}
+		if _, line, ok = strings.Cut(line[1:], between); !ok {
+			break
+		}
+		pattern = rest
+	}
+	return false
+}
