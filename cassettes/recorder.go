@@ -2,10 +2,12 @@ package cassettes
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"slices"
@@ -13,15 +15,14 @@ import (
 	"time"
 )
 
-// ErrUpstreamFailed is wrapped by the error from [Recorder.Close] when a run
-// ended in a failure and so did not replace a good cassette.
-var ErrUpstreamFailed = errors.New("the upstream failed")
-
 // A Recorder is an [http.RoundTripper] that relays requests unchanged and
 // records the exchanges. Responses reach the client as they arrive,
 // decompressed. It is safe for concurrent use. Set its fields before first use.
+//
+// Each finished exchange is scrubbed and added to Path+".partial", a cassette
+// that outlasts a crash. [Recorder.Close] makes the file at Path of it.
 type Recorder struct {
-	Path       string            // the file that Close writes
+	Path       string            // the file that Close writes; without one, nothing is kept
 	Upstream   http.RoundTripper // nil means http.DefaultTransport
 	Redactions []Redaction
 	Synthetic  bool // label the cassette as generated
@@ -30,25 +31,53 @@ type Recorder struct {
 	// one at a time, before the client sees the body's end or its Close returns.
 	OnInteraction func(Interaction)
 
+	// Accept, if set, is called as OnInteraction is, and says whether the reply
+	// is one that a recording may end in. By default, a status below 400 is.
+	Accept func(Interaction) bool
+
 	// Complete, if set, says whether a stream holds its final event. It is asked
 	// when the client leaves and the upstream has not ended the response; false
 	// makes the recording Broken. Whole JSON values and streams that end in
 	// "data: [DONE]" are complete without it. Its argument is not scrubbed.
 	Complete func(Interaction) bool
 
-	mu        sync.Mutex // guards the next three, and exchanges' outcomes
-	exchanges []*exchange
-	scrubber  *scrubber
-	closed    bool
 	notifying sync.Mutex
+
+	mu       sync.Mutex // guards the rest
+	scrubber *scrubber  // nil until the recorder is open
+	output   *output    // nil without a Path
+	begun    int
+	relays   map[*relay]bool // those under way
+	outcomes outcomes
+	err      error // why no more can be recorded
+	// closed turns requests away, and ended the responses that come too late.
+	closed, ended bool
 }
 
-// An exchange is one request's place in the recording.
+// An exchange is a request under way.
 type exchange struct {
-	in       Interaction
-	relay    *relay // nil until the response's headers arrive
-	recorded bool
-	failure  string // how the upstream failed, if it did
+	order int // among the requests, by their start
+	in    Interaction
+	relay *relay // nil until the response's headers arrive
+}
+
+// Open fails if Path cannot be written or holds something other than a
+// cassette. Call it to learn that early; otherwise the first request does.
+func (r *Recorder) Open() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.open()
+}
+
+func (r *Recorder) open() error {
+	if r.scrubber == nil {
+		r.scrubber, r.relays = newScrubber(r.Redactions), map[*relay]bool{}
+		r.scrubber.learnEnvironment(os.Environ())
+		if r.Path != "" {
+			r.output, r.err = newOutput(r.Path, r.Synthetic)
+		}
+	}
+	return r.err
 }
 
 // RoundTrip implements [http.RoundTripper].
@@ -77,7 +106,7 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 		cancel()
 		if !errors.Is(req.Context().Err(), context.Canceled) {
 			r.mu.Lock()
-			x.failure = "no answer"
+			r.outcomes.note(x.order, &x.in, noAnswer)
 			r.mu.Unlock()
 		}
 		if cause := req.Context().Err(); cause != nil {
@@ -94,7 +123,7 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	dropFraming(head.Header)
 	body := newRelay(req.Context(), res, cancel)
 	r.mu.Lock()
-	x.in.Response, x.relay = head, body
+	x.in.Response, x.relay, r.relays[body] = head, body, true
 	r.scrubber.learn(&Interaction{Response: head})
 	r.mu.Unlock()
 	go body.pump(func(end ending) { r.finish(x, end) })
@@ -105,16 +134,18 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 // begin gives the request its place, and out a body that can be read again.
 func (r *Recorder) begin(x *exchange, out *http.Request) error {
 	r.mu.Lock()
-	closed := r.closed
-	if !closed {
-		r.exchanges = append(r.exchanges, x)
+	err := r.open() // a request that cannot be kept is not worth paying for
+	if r.closed {
+		err = errors.New("the recorder is closed")
 	}
+	x.order = r.begun
+	r.begun++
 	r.mu.Unlock()
 	if out.Body != nil {
 		defer out.Body.Close()
 	}
-	if closed {
-		return errors.New("the recorder is closed")
+	if err != nil {
+		return err
 	}
 	req := Request{Method: out.Method, URL: out.URL.String(), Header: canonical(out.Header)}
 	if req.Method == "" {
@@ -137,16 +168,17 @@ func (r *Recorder) begin(x *exchange, out *http.Request) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.scrubber == nil {
-		r.scrubber = newScrubber(r.Redactions)
-		r.scrubber.learnEnvironment(os.Environ())
-	}
 	x.in.Request = req
 	r.scrubber.learn(&x.in)
 	return nil
 }
 
 func (r *Recorder) finish(x *exchange, end ending) {
+	defer func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.relays, x.relay)
+	}()
 	in := x.in
 	res := &in.Response
 	res.Body, res.Chunks = end.body, end.chunks
@@ -156,19 +188,38 @@ func (r *Recorder) finish(x *exchange, end ending) {
 	}
 	r.notifying.Lock()
 	defer r.notifying.Unlock()
+	in = r.keep(x.order, in)
+
+	how, accepted := failure(res), res.Status < http.StatusBadRequest
+	if r.Accept != nil {
+		accepted = r.Accept(in)
+	}
+	switch {
+	case res.Broken && end.left != nil && !errors.Is(end.left, context.DeadlineExceeded):
+		how = "" // the client chose to leave
+	case accepted && !res.Broken:
+		how = ""
+	case how == "":
+		how = "an error in its reply"
+	}
 	r.mu.Lock()
-	x.in, x.recorded = in, true
-	if end.left == nil || errors.Is(end.left, context.DeadlineExceeded) || !res.Broken {
-		x.failure = failure(res)
-	}
-	r.scrubber.learn(&in)
-	if r.OnInteraction != nil {
-		in = r.scrubber.scrub(in)
-	}
+	r.outcomes.note(x.order, &Interaction{Request: x.in.Request, Response: in.Response}, how)
 	r.mu.Unlock()
 	if r.OnInteraction != nil {
 		r.OnInteraction(in)
 	}
+}
+
+// keep scrubs an interaction, spools it and returns it.
+func (r *Recorder) keep(order int, in Interaction) Interaction {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.scrubber.learn(&in)
+	in = r.scrubber.scrub(in)
+	if r.output != nil && !r.ended {
+		r.err = cmp.Or(r.err, r.output.add(order, in, r.scrubber))
+	}
+	return in
 }
 
 func (r *Recorder) complete(in Interaction) bool {
@@ -178,34 +229,35 @@ func (r *Recorder) complete(in Interaction) bool {
 	return bytes.HasSuffix(body, []byte("data: [DONE]")) || !lines && isJSON(body) || r.Complete != nil && r.Complete(in)
 }
 
-// failure says how a response shows that the service, not the request, failed.
-func failure(res *Response) string {
-	switch status := res.Status; {
-	case res.Broken:
-		return "a broken response"
-	case status >= 500 || slices.Contains([]int{401, 402, 403, 408, 429}, status):
-		return fmt.Sprintf("status %d", status)
-	}
-	return ""
-}
-
 // Close ends the recording and writes the finished exchanges to Path, in the
 // order in which their requests began. Exchanges still under way are left out.
+// With nothing to write, the error wraps [ErrEmpty].
 //
-// With nothing to write, the error wraps [ErrEmpty]. If an endpoint's last
-// exchange failed (no answer, a stream that the upstream broke, or status 401,
-// 402, 403, 408, 429 or 5xx) and Path holds a cassette without such an ending,
-// that cassette is kept, the recording goes to Path+".failed", and the error
-// wraps [ErrUpstreamFailed]. Close may be called again to retry a failed write.
+// The file at Path is kept, and the recording set aside as [Recorder.SetAside]
+// does, in two cases. If the recording ends in a failure (no answer, a stream
+// that the upstream broke, or a reply that is not accepted) and Path holds a
+// cassette that does not, the error wraps [ErrUpstreamFailed]. If Path was
+// written since the recorder opened, it wraps [ErrChanged].
+//
+// After any other error the exchanges remain in the partial file, which the
+// error names, and Close may be called again.
 func (r *Recorder) Close() error {
+	_, err := r.end(func(o *output) (string, error) { return r.Path, o.save(&r.outcomes, r.scrubber) })
+	return err
+}
+
+// SetAside ends a recording that must not become the cassette, and returns the
+// file that has it. That is Path+".failed", or Path+".2.failed" and so on if
+// another recorder wrote that meanwhile, or if it is not a cassette.
+func (r *Recorder) SetAside() (string, error) {
+	return r.end(func(o *output) (string, error) { return o.setAside(r.scrubber) })
+}
+
+// end waits for the exchanges under way, and calls write unless one has succeeded.
+func (r *Recorder) end(write func(*output) (string, error)) (string, error) {
 	r.mu.Lock()
 	r.closed = true
-	var relays []*relay
-	for _, x := range r.exchanges {
-		if x.relay != nil {
-			relays = append(relays, x.relay)
-		}
-	}
+	relays := slices.Collect(maps.Keys(r.relays))
 	r.mu.Unlock()
 	for _, body := range relays {
 		body.leave(errRecorderClosed)
@@ -216,53 +268,15 @@ func (r *Recorder) Close() error {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	c := &Cassette{Synthetic: r.Synthetic}
-	outcomes := lastOutcomes{}
-	for _, x := range r.exchanges {
-		if x.recorded {
-			c.Interactions = append(c.Interactions, x.in)
-		}
-		if x.recorded || x.failure != "" {
-			outcomes.note(&x.in.Request, x.failure)
-		}
+	r.ended = true
+	o := r.output
+	switch {
+	case o == nil && r.err != nil:
+		return "", r.err
+	case r.Path == "":
+		return "", errors.New("the recorder has no Path")
+	case r.err == nil && (o == nil || len(o.spool.entries) == 0):
+		return "", fmt.Errorf("%s was not written: %w", r.Path, ErrEmpty)
 	}
-	how := outcomes.failure()
-	if how == "" && !slices.ContainsFunc(c.Interactions, func(in Interaction) bool { return !in.Response.Broken }) {
-		how = "no complete response"
-	}
-	if how == "" || len(c.Interactions) == 0 || !holdsGoodCassette(r.Path) {
-		return c.save(r.Path, r.scrubber)
-	}
-	aside := r.Path + ".failed"
-	if err := c.save(aside, r.scrubber); err != nil {
-		return errors.Join(fmt.Errorf("%s was kept: %w with %s", r.Path, ErrUpstreamFailed, how), err)
-	}
-	return fmt.Errorf("%s was kept: %w with %s; this run is in %s", r.Path, ErrUpstreamFailed, how, aside)
-}
-
-// lastOutcomes holds each endpoint's latest failure, or "" after a success.
-type lastOutcomes map[string]string
-
-func (o lastOutcomes) note(req *Request, failure string) {
-	_, _, endpoint, _ := splitURL(req.URL)
-	o[req.Method+" "+endpoint] = failure
-}
-
-func (o lastOutcomes) failure() (worst string) {
-	for _, how := range o {
-		worst = max(worst, how)
-	}
-	return worst
-}
-
-func holdsGoodCassette(path string) bool {
-	old, err := Load(path)
-	if err != nil {
-		return false
-	}
-	outcomes := lastOutcomes{}
-	for _, in := range old.Interactions {
-		outcomes.note(&in.Request, failure(&in.Response))
-	}
-	return len(outcomes) > 0 && outcomes.failure() == ""
+	return o.finish(r.err, write)
 }

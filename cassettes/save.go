@@ -1,17 +1,20 @@
 package cassettes
 
 import (
+	"bufio"
 	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -25,19 +28,43 @@ import (
 var ErrEmpty = errors.New("no exchange was recorded")
 
 // Save writes the cassette to path as a go-vcr file, without credentials, and
-// creates the folders above it. The file is replaced whole or not at all. The
-// cassette itself is not changed.
+// creates the folders above it. The file is replaced whole or not at all, and
+// never if it is not a cassette. The cassette itself is not changed.
 func (c *Cassette) Save(path string, redact ...Redaction) error {
-	return c.save(path, c.scrubber(redact))
+	if err := c.validate(); err != nil {
+		return fmt.Errorf("%s was not written: %w", path, err)
+	}
+	return textfile.Replace(path, cassetteFile, func(w io.Writer) error { return c.Write(w, redact...) })
 }
 
 // Write is like [Cassette.Save], but writes to w.
 func (c *Cassette) Write(w io.Writer, redact ...Redaction) error {
-	data, err := c.encode(c.scrubber(redact))
-	if err == nil {
-		_, err = w.Write(data)
+	if err := c.validate(); err != nil {
+		return err
 	}
-	return err
+	s, out := c.scrubber(redact), bufio.NewWriter(w)
+	_, _ = out.WriteString(fileHeader(c.Synthetic)) // Flush reports a failure to write
+	for i, in := range c.Interactions {
+		entry, err := encodeEntry(s.scrub(in))
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(entryHeader(i))
+		_, _ = out.Write(entry)
+	}
+	return out.Flush()
+}
+
+func (c *Cassette) validate() error {
+	if len(c.Interactions) == 0 {
+		return ErrEmpty
+	}
+	for i, in := range c.Interactions {
+		if in.Request.URL == "" || !validStatus(in.Response.Status) {
+			return fmt.Errorf("interaction %d needs a URL and a valid status", i)
+		}
+	}
+	return nil
 }
 
 func (c *Cassette) scrubber(redact []Redaction) *scrubber {
@@ -48,30 +75,50 @@ func (c *Cassette) scrubber(redact []Redaction) *scrubber {
 	return s
 }
 
-func (c *Cassette) save(path string, s *scrubber) error {
-	data, err := c.encode(s)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o777)
+// cassetteFile goes by a file's start, so that a damaged cassette can be
+// recorded again, and a long one is not read.
+var cassetteFile = textfile.Kind{Name: "a cassette", Holds: func(r io.Reader) bool {
+	file := bufio.NewReader(r)
+	r = file
+	if magic, _ := file.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
+		var err error
+		if r, err = gzip.NewReader(file); err != nil {
+			return false
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("%s was not written: %w", path, err)
+	start, _ := io.ReadAll(io.LimitReader(textfile.NewReader(r), 1<<20))
+	if cassetteStart().Match(start) {
+		return true
 	}
-	return textfile.Replace(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	_, err := Parse("", start)
+	return err == nil
+}}
+
+var cassetteStart = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		// Comments, document and conflict markers, and keys such as the version.
+		preamble = `(?:(?:[#%].*|---.*|[<=>|]{7}.*|\w+: .*|\s*)\n)*`
+		list     = `(?:(?:http_)?interactions|requests):\s*(?:\[\]|- +(?:id|request|response|body):|\z)`
+		inJSON   = `\s*\{\s*(?:"\w+"\s*:[^,{\[]+,\s*)*(?:"(?:http_)?interactions"\s*:\s*\[|"log"\s*:\s*\{(?s:.*)"entries")`
+	)
+	return regexp.MustCompile(`\A(?:` + preamble + list + `|` + inJSON + `|httprr trace |\s*(?:---\s*)?\z)`)
+})
+
+// A file is a fileHeader, then an entryHeader and an entry for each interaction.
+func fileHeader(synthetic bool) string {
+	header := fmt.Sprintf("---\nversion: %d\n", cassette.CassetteFormatV2)
+	if synthetic {
+		header += "synthetic: true\n"
+	}
+	return header + "interactions:\n"
 }
+
+func entryHeader(id int) string { return "- id: " + strconv.Itoa(id) + "\n" }
 
 // The file is go-vcr's, with three more keys, which go-vcr ignores. The status
 // code follows the body, so a file that was cut short does not load.
 type (
-	vcrFile struct {
-		Version      int              `yaml:"version"`
-		Synthetic    bool             `yaml:"synthetic,omitempty"`
-		Interactions []vcrInteraction `yaml:"interactions"`
-	}
 	vcrInteraction struct {
-		ID       int         `yaml:"id"`
 		Request  vcrRequest  `yaml:"request"`
 		Response vcrResponse `yaml:"response"`
 	}
@@ -99,50 +146,50 @@ type (
 	}
 )
 
-// encode is the only way from a cassette to bytes, so nothing escapes scrubbing.
-func (c *Cassette) encode(s *scrubber) ([]byte, error) {
-	if len(c.Interactions) == 0 {
-		return nil, ErrEmpty
+// encodeEntry writes an interaction that has been scrubbed.
+func encodeEntry(in Interaction) ([]byte, error) {
+	req, res := &in.Request, &in.Response
+	host := ""
+	if u, err := url.Parse(req.URL); err == nil {
+		host = u.Host
 	}
-	file := vcrFile{Version: cassette.CassetteFormatV2, Synthetic: c.Synthetic}
-	var out bytes.Buffer
-	for i, in := range c.Interactions {
-		in = s.scrub(in)
-		req, res := &in.Request, &in.Response
-		if req.URL == "" || !validStatus(res.Status) {
-			return nil, fmt.Errorf("interaction %d needs a URL and a valid status", i)
-		}
-		host := ""
-		if u, err := url.Parse(req.URL); err == nil {
-			host = u.Host
-		}
-		file.Interactions = append(file.Interactions[:0], vcrInteraction{
-			ID:      i,
-			Request: vcrRequest{Method: req.Method, URL: req.URL, Host: host, Message: newMessage(req.Header, req.Body)},
-			Response: vcrResponse{
-				Message:  newMessage(res.Header, res.Body),
-				Chunks:   formatChunks(res.Chunks),
-				Broken:   res.Broken,
-				Duration: formatDuration(res.Duration),
-				Status:   strings.TrimSpace(strconv.Itoa(res.Status) + " " + http.StatusText(res.Status)),
-				Code:     res.Status,
-			},
-		})
-		// The library takes fifty times the size of what it writes, so it gets one at a time.
-		text, err := yaml.Dump(file, yaml.WithExplicitStart(true), yaml.WithLineWidth(-1))
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 {
-			_, text, _ = bytes.Cut(text, []byte("\ninteractions:\n"))
-		}
-		out.Write(text)
+	entry := vcrInteraction{
+		Request: vcrRequest{Method: req.Method, URL: req.URL, Host: host, Message: newMessage(req.Header, req.Body)},
+		Response: vcrResponse{
+			Message:  newMessage(res.Header, res.Body),
+			Chunks:   formatChunks(res.Chunks),
+			Broken:   res.Broken,
+			Duration: formatDuration(res.Duration),
+			Status:   strings.TrimSpace(strconv.Itoa(res.Status) + " " + http.StatusText(res.Status)),
+			Code:     res.Status,
+		},
 	}
-	return out.Bytes(), nil
+	// The library goes by characters, and takes fifty times the size of what it
+	// writes. A request is most of a cassette, and nearly always one line of
+	// text, so that is put in afterwards.
+	var line []byte
+	if body := req.Body; len(body) > 0 && body[0] > ' ' && printable(body) == len(body) && !bytes.Contains(body, []byte("\n")) {
+		line = bytes.ReplaceAll(body, []byte("'"), []byte("''"))
+		entry.Request.Message.Body = bodyNode(nil)
+	} else {
+		entry.Request.Message.Body = bodyNode(body)
+	}
+	entry.Response.Message.Body = bodyNode(res.Body)
+	text, err := yaml.Dump([]vcrInteraction{entry}, yaml.WithLineWidth(-1))
+	if err != nil {
+		return nil, err
+	}
+	text[0] = ' ' // the item's dash is in its entryHeader
+	if line == nil {
+		return text, nil
+	}
+	const key = "\n    body: '"
+	at := bytes.Index(text, []byte(key)) + len(key)
+	return slices.Concat(text[:at], line, text[at:]), nil
 }
 
 func newMessage(h http.Header, body []byte) vcrMessage {
-	return vcrMessage{Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, ContentLength: len(body), Headers: h, Body: bodyNode(body)}
+	return vcrMessage{Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, ContentLength: len(body), Headers: h}
 }
 
 // formatChunks writes "size+delay" for each chunk. As one value, a long stream's

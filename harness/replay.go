@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -25,7 +26,8 @@ const RecordEnv = "STEPTWO_RECORD"
 //
 // If [RecordEnv] says so, it relays to the provider instead, judges the traffic
 // and writes the cassette. The recording of a test that failed, panicked or was
-// skipped goes to path+".failed", and any cassette at path stays as it was.
+// skipped goes to path+".failed", and any cassette at path stays as it was. So
+// does one that ends in the provider's error, which fails the test.
 func Replay(t testing.TB, path string, options ...Option) *Run {
 	t.Helper()
 	record, err := shouldRecord(path)
@@ -89,7 +91,10 @@ func (r *Run) relay(path string) (err error) {
 	if r.err != nil {
 		return r.err
 	}
-	r.recording, err = stub.Record(stub.RecordConfig{Path: path, Upstream: r.transport, Redactions: r.redactions, Rules: r.rules, OnExchange: r.observe})
+	r.recording, err = stub.Record(stub.RecordConfig{
+		Path: path, Upstream: r.transport, Redactions: r.redactions, Rules: r.rules, OnExchange: r.observe,
+		Memory: math.MaxInt, // Run.Verdict finds the last exchange by its number
+	})
 	r.backend, r.environment = r.recording, os.Environ()
 	return err
 }

@@ -105,6 +105,18 @@ func TestABadRunKeepsTheCassette(t *testing.T) {
 	}
 }
 
+func TestAWrongModelKeepsTheCassetteThoughTheTestPasses(t *testing.T) {
+	path := recorded(t, chat)
+	good := read(t, path)
+	upstream := httptest.NewServer(http.NotFoundHandler())
+	defer upstream.Close()
+	t.Setenv(harness.RecordEnv, "1")
+	got := fake(func(ft *fakeT) { _ = converse(harness.Replay(ft, path, harness.Upstream(upstream.URL)), chat) })
+	assert.True(t, got.failed)
+	assert.Contains(t, got.String(), "status 404; this run is in "+path+".failed")
+	assert.Equal(t, good, read(t, path))
+}
+
 func TestARecordingThatEndsInCallsIsShown(t *testing.T) {
 	t.Setenv(harness.RecordEnv, "1")
 	got := fake(func(ft *fakeT) {

@@ -1,8 +1,10 @@
 package stub
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/steptwo/steptwo/cassettes"
@@ -22,6 +24,9 @@ type RecordConfig struct {
 	// Synthetic labels the cassette as generated, not from a real provider.
 	Synthetic bool
 	Rules
+	// Memory is about the most bytes that the transcript keeps; 0 means
+	// DefaultMemory. Past it the oldest exchanges go. The cassette has them all.
+	Memory int
 	// OnExchange, if set, is called with each judged exchange, already scrubbed.
 	OnExchange func(Exchange)
 }
@@ -32,30 +37,51 @@ type Recording struct {
 	recorder cassettes.Recorder
 	saves    bool
 
-	mu         sync.Mutex
-	checker    *Checker
-	transcript Transcript
+	mu      sync.Mutex
+	checker *Checker
+	// unexcused allows no rule, and so sees the refusals that the user expects.
+	// It is nil if there can be none.
+	unexcused  *Checker
+	transcript transcript
 	findings   findings
 }
 
-// Record starts a recording. Nothing is written before [Recording.Close].
+// Record starts a recording. It fails if Path cannot be written, or holds
+// something other than a cassette. That file stays as it is until
+// [Recording.Close]; meanwhile exchanges go to Path+".partial".
 func Record(config RecordConfig) (*Recording, error) {
 	checker, err := NewChecker(config.Rules)
 	if err != nil {
 		return nil, err
 	}
 	r := &Recording{checker: checker, saves: config.Path != ""}
+	if r.saves && len(config.Allow) > 0 {
+		if r.unexcused, err = NewChecker(Rules{Provider: config.Provider}); err != nil {
+			return nil, err
+		}
+	}
+	r.transcript.maxBytes = cmp.Or(config.Memory, DefaultMemory)
 	r.recorder = cassettes.Recorder{
 		Path: config.Path, Upstream: config.Upstream, Redactions: config.Redactions, Synthetic: config.Synthetic,
 		Complete: holdsWholeTurn,
-		OnInteraction: func(recorded cassettes.Interaction) {
-			exchange := r.judge(recorded)
+		Accept: func(recorded cassettes.Interaction) bool {
+			exchange, expected := r.judge(recorded)
 			if config.OnExchange != nil {
 				config.OnExchange(exchange)
 			}
+			return expected || !endsInError(&exchange)
 		},
 	}
+	if err := r.recorder.Open(); err != nil {
+		return nil, err
+	}
 	return r, nil
+}
+
+// endsInError counts errors under status 200 too, as in a stream that has begun.
+func endsInError(e *Exchange) bool {
+	spoke := e.Turn != nil && (len(e.Turn.Parts) > 0 || e.Turn.Finish != "")
+	return e.Status >= http.StatusBadRequest || e.Turn != nil && e.Turn.Error != nil || e.API != "" && !spoke && api.IsError(e.Reply)
 }
 
 func holdsWholeTurn(recorded cassettes.Interaction) bool {
@@ -67,7 +93,8 @@ func holdsWholeTurn(recorded cassettes.Interaction) bool {
 	return err == nil && turn.Finish != ""
 }
 
-func (r *Recording) judge(recorded cassettes.Interaction) Exchange {
+// judge also says whether the reply is the refusal that an allowed rule foretells.
+func (r *Recording) judge(recorded cassettes.Interaction) (_ Exchange, expected bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	exchange, _ := r.checker.Add(recorded)
@@ -77,8 +104,14 @@ func (r *Recording) judge(recorded cassettes.Interaction) Exchange {
 		finding.Fails = finding.Fails || finding.Class == wire.Refused && r.saves
 		r.findings.add(*finding)
 	}
-	r.transcript = append(r.transcript, exchange)
-	return exchange
+	r.transcript.add(&exchange)
+	if r.unexcused != nil {
+		plain, _ := r.unexcused.Add(recorded)
+		expected = slices.ContainsFunc(plain.Findings, func(f wire.Finding) bool {
+			return f.Refusal != nil && f.Refusal.Status == plain.Status && slices.Contains(r.checker.policy.Allow, f.Rule)
+		})
+	}
+	return exchange, expected
 }
 
 // RoundTrip relays a request unchanged, and its reply as it arrives.
@@ -86,18 +119,23 @@ func (r *Recording) RoundTrip(req *http.Request) (*http.Response, error) {
 	return r.recorder.RoundTrip(req)
 }
 
-// Transcript returns the finished exchanges, scrubbed.
+// Transcript returns the finished exchanges, scrubbed, as far back as
+// [RecordConfig.Memory] allows.
 func (r *Recording) Transcript() Transcript {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.transcript[:len(r.transcript):len(r.transcript)]
+	exchanges := make(Transcript, len(r.transcript.exchanges))
+	for i, exchange := range r.transcript.exchanges {
+		exchanges[i] = *exchange
+	}
+	return exchanges
 }
 
 // Verdict judges the exchanges so far.
 func (r *Recording) Verdict() Verdict {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.findings.conclude(Verdict{Outcome: Pass, Requests: len(r.transcript)})
+	return r.findings.conclude(Verdict{Outcome: Pass, Requests: r.transcript.count})
 }
 
 // A RejectedError says that a recording has failing findings, and so was put
@@ -125,12 +163,6 @@ func (r *Recording) Close() error {
 	return &RejectedError{Path: path}
 }
 
-// SetAside ends a recording that must not become the cassette. It writes it to
-// Path+".failed", which it returns.
-func (r *Recording) SetAside() (string, error) {
-	path := r.recorder.Path
-	defer func() { r.recorder.Path = path }()
-	aside := path + ".failed"
-	r.recorder.Path = aside
-	return aside, r.recorder.Close()
-}
+// SetAside ends a recording that must not become the cassette, as
+// [cassettes.Recorder.SetAside] does.
+func (r *Recording) SetAside() (string, error) { return r.recorder.SetAside() }

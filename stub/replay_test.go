@@ -130,7 +130,7 @@ func TestRecordedErrorsAndOtherEndpointsReplay(t *testing.T) {
 
 func TestABugIsNotFrozenIntoACassette(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "cassette.yaml")
-	require.NoError(t, os.WriteFile(path, []byte("the old one"), 0o600))
+	require.NoError(t, os.WriteFile(path, []byte("interactions: [] # the old one"), 0o600))
 	recording, err := stub.Record(stub.RecordConfig{Path: path, Upstream: playing(t, scenarios.Parallel("weather"))})
 	require.NoError(t, err)
 	c := newChat(t, recording, wire.OpenAIChat, "Hi")
@@ -144,7 +144,7 @@ func TestABugIsNotFrozenIntoACassette(t *testing.T) {
 	assert.FileExists(t, rejected.Path)
 	old, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, "the old one", string(old))
+	assert.Equal(t, "interactions: [] # the old one", string(old))
 }
 
 func TestCheckDoesNotDependOnTheRecordedStatus(t *testing.T) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/natefinch/atomic"
 
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/report"
@@ -31,6 +28,8 @@ type baseline struct {
 	counts map[string]map[string]int
 	// rewrite accepts whatever is found, in place of what was listed.
 	rewrite bool
+	// target is the file as it was before it was read. It is set with rewrite.
+	target *textfile.Target
 	// hidden counts findings accepted in this run, and stale those listed that did not occur.
 	hidden, stale int
 }
@@ -38,6 +37,13 @@ type baseline struct {
 // loadBaseline reads the file at path, or else the nearest. A new one goes in folder.
 func loadBaseline(path, folder string, rewrite bool) (*baseline, error) {
 	b := &baseline{path: cmp.Or(path, findUpward(baselineName), filepath.Join(folder, baselineName)), rewrite: rewrite}
+	if rewrite {
+		// The reading below refuses other files, and says what is wrong with them.
+		var err error
+		if b.target, err = textfile.Inspect(b.path, textfile.Kind{Holds: func(io.Reader) bool { return true }}); err != nil {
+			return nil, err
+		}
+	}
 	data, err := os.ReadFile(b.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && (rewrite || path == ""):
@@ -90,7 +96,7 @@ func (b *baseline) finish(log io.Writer) error {
 	name := phrase.Printable(b.path)
 	if b.rewrite {
 		if err := b.save(); err != nil {
-			return fmt.Errorf("%s was not written: %w", b.path, err)
+			return err
 		}
 	}
 	if b.hidden > 0 || b.rewrite {
@@ -108,12 +114,13 @@ func (b *baseline) save() error {
 		_, err := os.Stat(filepath.Join(filepath.Dir(b.path), file))
 		return len(counts) == 0 || errors.Is(err, fs.ErrNotExist)
 	})
-	data, err := json.MarshalIndent(b.counts, "", "  ")
-	if err == nil {
-		err = atomic.WriteFile(b.path, bytes.NewReader(append(data, '\n')))
+	draft := b.target.Draft()
+	defer draft.Discard()
+	encoder := json.NewEncoder(draft)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(b.counts); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Chmod(b.path, 0o644)
-	}
-	return err
+	// Another shard's entries would vanish.
+	return draft.CommitIfUnchanged()
 }

@@ -87,7 +87,7 @@ func (f *convertFlags) run(cmd *cobra.Command, path string) error {
 	} else {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		err = textfile.Replace(f.out, func(w io.Writer) error { return untilDone(ctx, func() error { return write(w) }) })
+		err = textfile.Replace(f.out, textfile.Kind{Holds: func(io.Reader) bool { return true }}, func(w io.Writer) error { return untilDone(ctx, func() error { return write(w) }) })
 	}
 	if errors.Is(err, convert.ErrAmbiguous) {
 		return fmt.Errorf("%w; say which with --from", err)

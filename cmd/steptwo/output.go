@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/report"
+	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 // fileFormats each have a flag that writes a report to a file.
@@ -41,10 +40,11 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 // reports is a report.Writer that owns its files.
 type reports struct {
 	*report.Writer
-	files []*os.File
+	files []*textfile.Draft
 }
 
 // open starts the reports, so that a bad format or path fails before any work.
+// Earlier reports stay as they are until finish.
 func (f *outputFlags) open(cmd *cobra.Command) (*reports, error) {
 	format, err := report.ParseFormat(f.format)
 	if err != nil {
@@ -57,14 +57,17 @@ func (f *outputFlags) open(cmd *cobra.Command) (*reports, error) {
 		if path == "" {
 			continue
 		}
-		if holdsOtherData(path) {
-			return nil, fmt.Errorf("--%s would overwrite %s, which is not a report", fileFormats[i].flag, path)
+		if first := slices.Index(f.files[:], path); first < i {
+			return nil, fmt.Errorf("--%s and --%s both name %s", fileFormats[first].flag, fileFormats[i].flag, path)
 		}
-		_ = os.MkdirAll(filepath.Dir(path), 0o777) // Create reports what is wrong.
-		file, err := os.Create(path)
+		target, err := textfile.Inspect(path, reportFile)
+		if err == nil {
+			err = target.Probe()
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--%s: %w", fileFormats[i].flag, err)
 		}
+		file := target.Draft()
 		r.files = append(r.files, file)
 		outputs = append(outputs, report.Output{Format: fileFormats[i].format, To: file, Errors: cmd.ErrOrStderr()})
 	}
@@ -72,30 +75,30 @@ func (f *outputFlags) open(cmd *cobra.Command) (*reports, error) {
 	return r, nil
 }
 
-// holdsOtherData guards against a forgotten file name, with which the flag
-// takes the first cassette for its value.
-func holdsOtherData(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 16))
-	return !slices.ContainsFunc([]string{"<", `{"scenario":`, `{"file":`}, func(mark string) bool { return strings.HasPrefix(string(start), mark) })
-}
+// reportFile is a report by steptwo, in any of fileFormats.
+var reportFile = textfile.Kind{Name: "a report by steptwo", Holds: func(r io.Reader) bool {
+	const (
+		inJSON  = `\{"scenario":".*","outcome":|\{"file":".*","index":`
+		inJUnit = `<\?xml .*\s*<testsuites name="steptwo"`
+		inHTML  = `<!doctype html>(?s:.*)require-trusted-types-for(?s:.*)<title>steptwo</title>`
+	)
+	start, _ := io.ReadAll(io.LimitReader(textfile.NewReader(r), 8<<10))
+	return regexp.MustCompile(`\A\s*(?:` + inJSON + `|` + inJUnit + `|` + inHTML + `|\z)`).Match(start)
+}}
 
 // finish completes the reports, and returns what a command should: stopped if
 // it is not nil, else the error that stands for the results' exit status.
 func (r *reports) finish(stopped error) error {
-	err := stopped
+	err, whole := stopped, false
 	if stopped == nil || r.Summary().Total() > 0 {
-		err = errors.Join(err, r.Close())
+		unwritten := r.Close()
+		err, whole = errors.Join(err, unwritten), unwritten == nil
 	}
 	for _, file := range r.files {
-		err = errors.Join(err, file.Close())
+		if whole {
+			err = errors.Join(err, file.Commit())
+		}
+		file.Discard()
 	}
 	if err != nil {
 		return err

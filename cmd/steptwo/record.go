@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"sync"
 	"time"
@@ -75,6 +74,9 @@ func (r *recorder) run(cmd *cobra.Command, argv []string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := os.Stat(r.out + ".partial"); err == nil {
+		complain(cmd, fmt.Errorf("%s.partial holds another recording, killed or under way; it is left as it is", r.out))
+	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	relay, err := proxy.Start(proxy.Config{
@@ -92,15 +94,19 @@ func (r *recorder) run(cmd *cobra.Command, argv []string) error {
 	// way, instead of keeping them as broken.
 	defer relay.Close()
 
-	var exit error
 	if len(argv) == 0 {
 		fmt.Fprintln(cmd.OutOrStdout(), "listening on", relay.URL)
 		<-ctx.Done()
-	} else if exit = child.Attend(ctx, argv, relay.Env()); exit != nil && interrupted(ctx) {
-		exit = nil
+		return r.save(cmd, recording, nil)
 	}
+	exit := child.Attend(ctx, argv, relay.Env())
 	if _, unstarted := errors.AsType[*child.StartError](exit); unstarted {
 		return exit
+	}
+	if interrupted(ctx) { // even if the command took it well, and exited with 0
+		exit = errors.New("the command was interrupted")
+	} else if exit != nil {
+		exit = fmt.Errorf("the command failed (%w)", exit)
 	}
 	return r.save(cmd, recording, exit)
 }
@@ -116,7 +122,8 @@ func interrupted(ctx context.Context) bool {
 }
 
 func (r *recorder) configure(cmd *cobra.Command) (stub.RecordConfig, error) {
-	config := stub.RecordConfig{Path: r.out, Synthetic: r.synthetic}
+	// Exchanges are logged as they come, so nothing reads the transcript.
+	config := stub.RecordConfig{Path: r.out, Synthetic: r.synthetic, Memory: 1}
 	if r.out == "" {
 		return config, errors.New("give the cassette's path with --out FILE")
 	}
@@ -138,40 +145,17 @@ func (r *recorder) configure(cmd *cobra.Command) (stub.RecordConfig, error) {
 		}
 		config.Redactions = append(config.Redactions, cassettes.Redaction{Pattern: pattern})
 	}
-	if err := probeWritable(r.out); err != nil {
-		return config, fmt.Errorf("cannot write %s: %w", r.out, err)
-	}
 	return config, nil
 }
 
-// probeWritable finds out now, before any request is paid for, whether the
-// file can be replaced. It leaves the file as it is.
-func probeWritable(path string) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || os.IsPathSeparator(path[len(path)-1]) {
-		return errors.New("it is not a regular file")
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	probe, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path))
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	_, err = probe.WriteString("---\n")
-	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
-}
-
-// save writes the cassette. exit is the command's error.
+// save writes the cassette. exit says how the command ended, unless it ended well.
 func (r *recorder) save(cmd *cobra.Command, recording *stub.Recording, exit error) error {
 	var err error
 	if _, missing := os.Stat(r.out); exit != nil && missing == nil {
-		// A command that failed has recorded only part of what the old cassette holds.
+		// Such a command has recorded only part of what the old cassette holds.
 		var aside string
 		if aside, err = recording.SetAside(); err == nil {
-			complain(cmd, fmt.Errorf("the command failed (%w), so %s was kept; this run is in %s", exit, r.out, aside))
+			complain(cmd, fmt.Errorf("%w, so %s was kept; this run is in %s", exit, r.out, aside))
 			return errFailed
 		}
 	} else {
@@ -181,11 +165,8 @@ func (r *recorder) save(cmd *cobra.Command, recording *stub.Recording, exit erro
 		complain(cmd, err)
 		return errFailed
 	}
-	if errors.Is(err, cassettes.ErrEmpty) {
-		err = fmt.Errorf("%s was not written: %w", r.out, cassettes.ErrEmpty)
-	}
 	if exit != nil {
-		complain(cmd, fmt.Errorf("the command failed: %w", exit))
+		complain(cmd, exit)
 	}
 	if err != nil {
 		return err
