@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
-	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -24,127 +23,18 @@ func (j *job) account(body []byte) ([]byte, error) {
 		return nil, err
 	}
 	defer input.Release()
-	// What the source's own encoder writes again is what the decoder kept.
-	a := auditor{job: j, keys: map[string]bool{}, values: map[string]bool{}, settled: map[int]bool{}}
-	a.unexpected = map[string]bool{}
-	for _, f := range j.in.Flaws {
-		// The request's own fields are settled one by one.
-		if f.Kind == wire.UnknownField && !isUnknownField(f) && f.Name != "type" && !slices.Contains(hostFields, f.Name) {
-			a.unexpected[f.Name] = true
-		}
-	}
+	a := auditor{job: j, settled: map[int]bool{}}
 	for _, tool := range j.in.Tools {
 		a.settled[tool.SchemaAt] = true
 	}
 	a.settled[j.in.Output.SchemaAt], a.settled[input.Root().Get("model").At()] = true, true
-	a.learnFrom(encode(all.For(j.in.API), j.in))
-	if j.same {
-		a.learnFrom(body)
-	} else if body, err = a.carry(input.Root(), body); err != nil {
-		return nil, err
+	if !j.same {
+		if body, err = a.carry(input.Root(), body); err != nil {
+			return nil, err
+		}
 	}
-	a.audit(input.Root())
+	a.noteLost(input.Root(), body)
 	return body, nil
-}
-
-// An auditor finds the input's fields that nothing has taken up.
-type auditor struct {
-	*job
-	// keys and values hold the plain names and the strings that were taken up.
-	keys, values map[string]bool
-	// unexpected holds the keys that the decoder met where its API has none.
-	unexpected map[string]bool
-	// settled holds the offsets of the fields that need no further word.
-	settled map[int]bool
-}
-
-// reworded reports whether a key's string is always read, though it may be
-// written again in other words or pieces.
-func reworded(key string) bool {
-	switch key {
-	case "type", "role", "text", "content", "data", "status", "arguments", "output", "refusal", "reasoning", "mode", "format",
-		"summary", "tool_choice", "modelId", "thinkingLevel", "thinking_level", "thoughtSignature", "thought_signature":
-		return true
-	}
-	return false
-}
-
-func (a *auditor) learnFrom(body []byte) {
-	if doc, err := jsontree.Parse(body, a.source.Opaque...); err == nil {
-		defer doc.Release()
-		a.learn(doc.Root())
-	}
-}
-
-func (a *auditor) learn(node jsontree.Node) {
-	switch node.Kind() {
-	case jsontree.Object:
-		// Arguments are not indexed, and are known whole.
-		if node.Len() == 0 {
-			a.values[node.Raw()] = true
-		}
-		for key, value := range node.Members() {
-			if !a.keys[key] {
-				a.keys[key], a.keys[plainName(key)] = true, true
-			}
-			if value.Kind() != jsontree.String || !reworded(key) {
-				a.learn(value)
-			}
-		}
-	case jsontree.Array:
-		for item := range node.Items() {
-			a.learn(item)
-		}
-	case jsontree.String:
-		a.values[node.Str()] = true
-	}
-}
-
-func (a *auditor) audit(node jsontree.Node) {
-	for item := range node.Items() {
-		a.audit(item)
-	}
-	for key, value := range node.Members() {
-		// A key that the decoder did not expect somewhere gets no benefit of the doubt.
-		known, doubted := a.knows(key), !a.same && a.unexpected[key]
-		switch kind := value.Kind(); {
-		case a.settled[value.At()] || isEmpty(value):
-		case !doubted && (kind == jsontree.String && reworded(key) || key == "index"):
-		// An id or a name may have been read under another API's key.
-		case kind == jsontree.String && a.values[value.Str()] && (known || rules.IsWord(wire.InHistory, key)):
-		case known && !doubted && kind != jsontree.String, value.Len() > 0 && a.takenUp(value):
-			a.audit(value)
-		default:
-			a.note(Lost, value.At(), "the field `%s`", rules.Excerpt(key))
-		}
-	}
-}
-
-func (a *auditor) knows(key string) bool { return a.keys[key] || a.keys[plainName(key)] }
-
-// takenUp reports whether the content of a container was read, under another key.
-func (a *auditor) takenUp(node jsontree.Node) bool {
-	for item := range node.Items() {
-		if !a.takenUp(item) {
-			return false
-		}
-	}
-	for key, value := range node.Members() {
-		read := isEmpty(value) || a.settled[value.At()] || key == "text" && value.Kind() == jsontree.String
-		if !read && (!a.knows(key) || !a.takenUp(value)) {
-			return false
-		}
-	}
-	return node.Len() > 0 || isEmpty(node) || a.values[node.Raw()] || a.values[node.Str()]
-}
-
-// isEmpty reports whether a value says nothing that leaving it out would not.
-func isEmpty(value jsontree.Node) bool {
-	switch value.Raw() {
-	case "null", "false", `""`, "[]", "{}":
-		return true
-	}
-	return false
 }
 
 // carry adds the input's own fields, at the top and on messages, to the output.

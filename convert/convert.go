@@ -48,6 +48,8 @@ type converter struct {
 	Options
 	home rules.Home
 	notebook
+	// tried holds the results of [auditor.isRead].
+	tried map[uint64]bool
 }
 
 func newConverter(o Options) (*converter, error) {
