@@ -84,6 +84,7 @@ func (c *converter) interaction(recorded *cassettes.Interaction, exchange *stub.
 	if j.home.Endpoint != "" && j.dest.API == j.home.APIs[0] {
 		address = j.home.Endpoint
 	}
+	j.note(Lost, 0, "an exchange's headers and timing, and what its reply holds beside content, finish reason and usage")
 	recorded.Request = cassettes.Request{Method: http.MethodPost, URL: address, Header: http.Header{"Content-Type": {"application/json"}}, Body: body}
 	return true, j.reply(&recorded.Response, exchange)
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"net/http"
 	"runtime"
 
 	"github.com/steptwo/steptwo/cassettes"
@@ -43,6 +45,7 @@ func Stream(w io.Writer, r io.Reader, name string, o Options) ([]Note, error) {
 	switch {
 	case err != nil:
 	case in.recording != nil:
+		c.noteFile(in)
 		if in.recording, err = c.cassette(in.recording); err == nil {
 			err = in.recording.Write(w)
 		}
@@ -65,6 +68,30 @@ type input struct {
 	document  []byte
 	lines     *bufio.Scanner
 	recording *cassettes.Cassette
+	// text is the file that recording was read from.
+	text []byte
+}
+
+// noteFile notes what a cassette's file holds beside its exchanges.
+func (c *converter) noteFile(in input) {
+	note := func(kind Kind, line int, text string) {
+		c.line = line
+		c.add(kind, text, text, func() string { return "" })
+	}
+	if line := textfile.FirstComment(in.text); line > 0 {
+		note(Lost, line, "the file's comments")
+	}
+	if format := in.recording.Format; format != "go-vcr" {
+		note(Changed, 0, "the file's format became go-vcr's, without the fields that only "+format+" has")
+	}
+	headers := http.Header{}
+	for _, interaction := range in.recording.Interactions {
+		maps.Copy(headers, interaction.Request.Header)
+		maps.Copy(headers, interaction.Response.Header)
+	}
+	if saved := (cassettes.Interaction{Request: cassettes.Request{Header: headers}}).Scrubbed(); len(saved.Request.Header) < len(headers) {
+		note(Lost, 0, "credentials, and the other headers that replay does not need")
+	}
 }
 
 // open tells a file's kind, reading no more of JSON Lines than its start.
@@ -122,7 +149,7 @@ func open(r io.Reader, name string) (input, error) {
 	recording, cassetteErr := cassettes.Parse(name, data)
 	switch {
 	case cassetteErr == nil || !errors.Is(cassetteErr, cassettes.ErrNotCassette):
-		return input{recording: recording}, cassetteErr
+		return input{recording: recording, text: data}, cassetteErr
 	case isJSON && err != nil:
 		return input{}, fmt.Errorf("%s: %w", name, err)
 	case err != nil:

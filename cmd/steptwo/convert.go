@@ -2,6 +2,8 @@ package main
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +53,7 @@ standard error. The exit status is 1 if the target would still refuse the result
 	flags.StringVar((*string)(&f.Provider), "provider", "", "meet the demands of this `PROVIDER` (default: the API's owner)")
 	flags.StringVar(&f.Model, "model", "", "name this `MODEL` in whole requests")
 	flags.BoolVar(&f.StrictSchemas, "strict-schemas", false, "rewrite tools' schemas for strict mode, and turn it on")
-	flags.StringVar(&f.out, "out", "", "replace this `FILE`, which may be the input, once all is converted")
+	flags.StringVar(&f.out, "out", "", "write this `FILE`, which may be the input, once all is converted")
 	flags.IntVar(&f.conversation, "conversation", 1, "with --to scenario, take the `N`th conversation")
 	return cmd
 }
@@ -72,13 +74,14 @@ func (f *convertFlags) run(cmd *cobra.Command, path string) error {
 	}
 	defer in.Close()
 	var notes []convert.Note
+	var source io.Reader = in
 	write := func(w io.Writer) (err error) {
 		// Windows cannot replace a file that is open.
 		defer in.Close()
 		if strings.EqualFold(string(f.To), toScenario) {
-			notes, err = writeScenario(w, in, name, f.conversation)
+			notes, err = writeScenario(w, source, name, f.conversation)
 		} else {
-			notes, err = convert.Stream(w, in, name, f.Options)
+			notes, err = convert.Stream(w, source, name, f.Options)
 		}
 		return err
 	}
@@ -87,7 +90,15 @@ func (f *convertFlags) run(cmd *cobra.Command, path string) error {
 	} else {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		err = textfile.Replace(f.out, textfile.Kind{Holds: func(io.Reader) bool { return true }}, func(w io.Writer) error { return untilDone(ctx, func() error { return write(w) }) })
+		var target *textfile.Target
+		err = untilDone(ctx, func() (err error) {
+			target, source, err = f.inspectOut(in, path)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		err = commit(ctx, target, write)
 	}
 	if errors.Is(err, convert.ErrAmbiguous) {
 		return fmt.Errorf("%w; say which with --from", err)
@@ -103,6 +114,59 @@ func (f *convertFlags) run(cmd *cobra.Command, path string) error {
 		return errFailed
 	}
 	return nil
+}
+
+// inspectOut fails if the result would replace a file of another kind, or one
+// with comments. It may read from in, and returns a reader that has all of it.
+func (f *convertFlags) inspectOut(in io.Reader, path string) (*textfile.Target, io.Reader, error) {
+	var seen bytes.Buffer
+	kind, comment := textfile.Kind{Name: "of the same kind as the result"}, 0
+	kind.Holds = func(old io.Reader) bool {
+		var text bytes.Buffer
+		old = io.TeeReader(old, &text)
+		var same bool
+		switch {
+		case strings.EqualFold(string(f.To), toScenario):
+			data, _ := io.ReadAll(io.LimitReader(old, scenarios.MaxFileSize+1))
+			_, err := scenarios.Parse(f.out, data)
+			same = err == nil
+		case isSameFile(path, f.out):
+			_, _ = convert.ContentOf(old)
+			same = true
+		default:
+			has, _ := convert.ContentOf(old)
+			gets, err := convert.ContentOf(io.TeeReader(in, &seen))
+			// The conversion reports a bad input, and then writes nothing.
+			same = err != nil || has != "" && has == cmp.Or(gets, convert.Tools)
+		}
+		comment = textfile.FirstComment(text.Bytes())
+		return same
+	}
+	target, err := textfile.Inspect(f.out, kind)
+	if err == nil && comment > 0 {
+		err = fmt.Errorf("%s was not written: the comment on line %d would be lost; name another file, or remove its comments", f.out, comment)
+	}
+	return target, io.MultiReader(&seen, in), err
+}
+
+func isSameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+// commit replaces the target, unless it has changed: lines may have been added to a log.
+func commit(ctx context.Context, target *textfile.Target, write func(io.Writer) error) error {
+	draft := target.Draft()
+	defer draft.Discard()
+	// Abandoned work must not go on writing to the draft.
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(untilDone(ctx, func() error { return write(w) })) }()
+	defer r.Close()
+	if _, err := io.Copy(draft, r); err != nil {
+		return err
+	}
+	return draft.CommitIfUnchanged()
 }
 
 // untilDone abandons work, which may be waiting for input, when a context ends.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -85,6 +86,44 @@ func TestConvertReplacesAFileWholeOrNotAtAll(t *testing.T) {
 	stdout, stderr, status := converting("", "convert --to Anthropic --out h.jsonl h.jsonl")
 	assert.Equal(t, []any{"", "", exitPassed}, []any{stdout, stderr, status})
 	holds(strings.Repeat(`{"system":"A","messages":[{"role":"user","content":"B"}]}`+"\n", 2))
+}
+
+func TestConvertReplacesOnlyItsOwnKindAndNoComments(t *testing.T) {
+	data, err := os.ReadFile("../../cassettes/examples/anthropic/single.yaml")
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	const record = `{"messages":[{"role":"user","content":"B"}]}` + "\n"
+	cassette := strings.Replace(string(data), "in Paris?", "in Paris? # no comment", 1)
+	files := map[string]string{
+		"cassette": cassette, "commented": strings.Replace(cassette, "- id: 1\n", "- id: 1 # flaky\n", 1),
+		"scenario": "turns:\n- text: |\n    # Heading\n", "annotated": "# Ours\nturns:\n- text: Hi\n",
+		"tools": `[{"name":"f","parameters":{"type":"object"}}]`, "history": record + record,
+		"package": `{"name":"app","description":"An app","type":"module"}`, "words": `{"messages":{"hello":"Hallo"}}`, "source": "import requests\n",
+	}
+	for _, c := range []struct{ to, in, replaces string }{
+		{"gemini", "cassette", "cassette"}, {"gemini", "commented", "cassette"}, {"scenario", "cassette", "scenario"},
+		{"gemini", "tools", "tools"}, {"gemini", "history", "history"},
+	} {
+		for name, text := range files {
+			for _, in := range []string{"in", "-", "out"} {
+				if in == "out" && name != c.in {
+					continue
+				}
+				require.NoError(t, errors.Join(os.WriteFile("in", []byte(files[c.in]), 0o600), os.WriteFile("out", []byte(text), 0o600)))
+				want, _, _ := converting(files[c.in], "convert --to "+c.to+" "+in)
+				_, stderr, status := converting(files[c.in], "convert --to "+c.to+" --out out "+in)
+				if name != c.replaces {
+					want = text
+					assert.Equal(t, exitUnable, status)
+					assert.Regexp(t, "out was not written: (it is not|the comment on line [1-9])", stderr)
+				}
+				got, _ := os.ReadFile("out")
+				assert.Equal(t, want, string(got), "%v over %s, from %s: %s", c, name, in, stderr)
+			}
+		}
+	}
+	_, stderr, _ := converting(files["commented"], "convert --to gemini -")
+	assert.Regexp(t, `lost: +the file's comments \(at line \d+\)`, stderr)
 }
 
 func TestConvertStatuses(t *testing.T) {
