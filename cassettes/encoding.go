@@ -73,6 +73,15 @@ func newInflater(fileSize int) *inflater {
 	return &inflater{limit: min(MaxDecompressedSize+MaxExpansion*int64(fileSize), MaxFileSize)}
 }
 
+// measure counts what a decompressor gives against the allowance, and keeps none of it.
+func (z *inflater) measure(r io.Reader) (int64, error) {
+	size, err := io.Copy(io.Discard, io.LimitReader(r, z.limit-z.used+1))
+	if z.used += size; z.used > z.limit {
+		return 0, fmt.Errorf("%w of %d MB", errBomb, z.limit>>20)
+	}
+	return size, err
+}
+
 // inflate returns what it could decompress, even with an error.
 func (z *inflater) inflate(coding string, data []byte) ([]byte, error) {
 	r, err := decompressor(coding, data, bytes.NewReader(data))
@@ -83,13 +92,13 @@ func (z *inflater) inflate(coding string, data []byte) ([]byte, error) {
 	const small = 4 << 20
 	out, err := io.ReadAll(io.LimitReader(r, small))
 	size := int64(len(out))
-	if size == small && err == nil {
+	z.used += size
+	if size == small && err == nil || z.used > z.limit {
 		var rest int64
-		rest, err = io.Copy(io.Discard, io.LimitReader(r, z.limit-z.used))
+		if rest, err = z.measure(r); errors.Is(err, errBomb) {
+			return nil, err
+		}
 		size += rest
-	}
-	if z.used += size; z.used > z.limit {
-		return nil, fmt.Errorf("%w of %d MB", errBomb, z.limit>>20)
 	}
 	if size > small {
 		out = make([]byte, size)

@@ -76,13 +76,13 @@ func (t *harText) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	return nil
 }
 
-// harLog reads the value of "log". It returns nil if that has no entries.
-func (r *jsonReader) harLog(z *inflater) (c *Cassette, err error) {
-	err = r.members(func(name string) error {
+// harLog reads the value of "log".
+func (r *jsonReader) harLog() error {
+	return r.members(func(name string) error {
 		if name != "entries" || r.PeekKind() != '[' {
 			return r.SkipValue()
 		}
-		c = &Cassette{Format: "har"}
+		r.scanner.format = "har"
 		return r.each(func() error {
 			in := Interaction{Line: r.nextLine()}
 			var entry harEntry
@@ -92,12 +92,9 @@ func (r *jsonReader) harLog(z *inflater) (c *Cassette, err error) {
 			if err := entry.fill(&in); err != nil {
 				return &lineError{in.Line, err}
 			}
-			err := z.normalize(&in)
-			c.Interactions = append(c.Interactions, in)
-			return err
+			return r.scanner.emit(in)
 		})
 	})
-	return c, err
 }
 
 func (e *harEntry) fill(in *Interaction) (err error) {

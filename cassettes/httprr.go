@@ -13,41 +13,57 @@ import (
 	"strings"
 )
 
-// parseHTTPRR reads a header line and then records, each a line with two sizes
+// readHTTPRR reads a header line and then records, each a line with two sizes
 // followed by a request and a response of those sizes in HTTP/1 wire form.
-func parseHTTPRR(data []byte, z *inflater) (*Cassette, error) {
-	const space = " \t\r\n"
-	lines := lineCounter{data: data}
-	header, rest, _ := bytes.Cut(bytes.TrimLeft(data, space), []byte("\n"))
-	if bytes.HasSuffix(header, []byte("\r")) {
-		return nil, errorAt(1, "the line endings were converted to CRLF, so httprr's byte counts no longer hold; restore the file and add `*.httprr -text` to .gitattributes")
+func (s *scanner) readHTTPRR() error {
+	r, line := bufio.NewReader(s.text()), 0
+	// next returns the next line that is not blank.
+	next := func() (text []byte, err error) {
+		for err == nil && len(bytes.TrimSpace(text)) == 0 {
+			text, err = r.ReadBytes('\n')
+			line++
+		}
+		if errors.Is(err, io.EOF) {
+			err = nil
+		}
+		return text, err
 	}
-	if string(bytes.TrimSpace(header)) != "httprr trace v1" {
-		return nil, errorAt(1, "only version 1 of httprr's format is known")
+	header, err := next()
+	switch {
+	case err != nil:
+		return err
+	case bytes.HasSuffix(header, []byte("\r\n")):
+		return errorAt(1, "the line endings were converted to CRLF, so httprr's byte counts no longer hold; restore the file and add `*.httprr -text` to .gitattributes")
+	case string(bytes.TrimSpace(header)) != "httprr trace v1":
+		return errorAt(1, "only version 1 of httprr's format is known")
 	}
-	c := &Cassette{Format: "httprr"}
+	s.format = "httprr"
+	var record bytes.Buffer
 	for {
-		if rest = bytes.TrimLeft(rest, space); len(rest) == 0 {
-			return c, nil
+		sizes, err := next()
+		if sizes = bytes.TrimSpace(sizes); err != nil || len(sizes) == 0 {
+			return err
 		}
-		in := Interaction{Line: lines.at(len(data) - len(rest))}
-		var sizes []byte
-		sizes, rest, _ = bytes.Cut(rest, []byte("\n"))
-		var n, m int
+		in := Interaction{Line: line}
+		var n, m int64
 		if _, err := fmt.Sscanf(string(sizes), "%d %d", &n, &m); err != nil || n < 0 || m < 0 {
-			return nil, errorAt(in.Line, "expected the sizes of a request and a response; was the file edited?")
+			return errorAt(in.Line, "expected the sizes of a request and a response; was the file edited?")
 		}
-		if n > len(rest) || m > len(rest)-n {
-			return nil, errorAt(in.Line, "the record is cut short: its sizes are %d and %d, but %d bytes remain", n, m, len(rest))
+		record.Reset()
+		size, err := record.ReadFrom(io.LimitReader(r, min(n, MaxFileSize)+min(m, MaxFileSize)))
+		if err != nil {
+			return err
 		}
-		if err := readWire(&in, rest[:n], rest[n:n+m]); err != nil {
-			return nil, &lineError{in.Line, err}
+		if n > size || m > size-n {
+			return errorAt(in.Line, "the record is cut short: its sizes are %d and %d, but %d bytes remain", n, m, size)
 		}
-		if err := z.normalize(&in); err != nil {
-			return nil, err
+		line += bytes.Count(record.Bytes(), []byte{'\n'})
+		if err := readWire(&in, record.Bytes()[:n], record.Bytes()[n:]); err != nil {
+			return &lineError{in.Line, err}
 		}
-		c.Interactions = append(c.Interactions, in)
-		rest = rest[n+m:]
+		if err := s.emit(in); err != nil {
+			return err
+		}
 	}
 }
 

@@ -1,9 +1,9 @@
 package cassettes
 
 import (
-	"bytes"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,69 +17,85 @@ var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.
 // A jsonReader reads HAR files and the JSON form of VCR cassettes.
 type jsonReader struct {
 	*jsontext.Decoder
-	lines lineCounter
+	scanner *scanner
+	vcr     vcrReader
+	lines   lineCounter
+	// nodes counts the keys and values in the tree that is being built.
+	nodes int
 }
 
-func parseJSON(data []byte, z *inflater) (*Cassette, error) {
-	// The decoder reads a bytes.Buffer in place.
-	r := &jsonReader{jsontext.NewDecoder(bytes.NewBuffer(data), lenientJSON), lineCounter{data: data}}
-	var har *Cassette
+func (s *scanner) readJSON() error {
+	r := &jsonReader{Decoder: jsontext.NewDecoder(s.text(), lenientJSON), scanner: s, vcr: vcrReader{scanner: s}, lines: lineCounter{source: s.source}}
 	root := &yaml.Node{Kind: yaml.MappingNode}
-	err := r.members(func(name string) (err error) {
+	err := r.members(func(name string) error {
 		switch name {
 		case "log":
-			har, err = r.harLog(z)
-		case "interactions", "http_interactions", "requests", "responses", "version", "synthetic":
-			if len(root.Content) == 0 {
-				if err := textfile.CheckValues(data); err != nil {
-					return err
-				}
+			return r.harLog()
+		case "interactions", "http_interactions":
+			if r.PeekKind() == '[' {
+				return r.vcrList(name, root)
 			}
-			var value *yaml.Node
-			value, err = r.node()
-			root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: name}, value)
+		case "requests", "responses", "version", "synthetic":
 		default:
-			err = r.SkipValue()
+			return r.SkipValue()
 		}
+		value, err := r.node()
+		root.Content = append(root.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: name}, value)
 		return err
 	})
 	if err != nil {
-		return nil, r.explain(err)
+		return r.explain(err)
 	}
-	c := har
-	if c == nil {
-		if c, err = readVCR(root, z); err != nil {
-			return nil, err
+	if s.format != "har" {
+		if err := r.vcr.read(root); err != nil {
+			return err
+		}
+		if err := r.vcr.finish(); err != nil {
+			return err
 		}
 	}
-	if line := r.nextLine(); len(bytes.TrimSpace(data[r.InputOffset():])) > 0 {
-		return nil, errorAt(line, "text after the end of the cassette")
+	line := r.nextLine()
+	if _, err := r.ReadToken(); !errors.Is(err, io.EOF) {
+		return errorAt(line, "text after the end of the cassette")
 	}
-	return c, nil
+	return nil
+}
+
+// vcrList reads a list of interactions, one at a time. The keys before it are in root.
+func (r *jsonReader) vcrList(name string, root *yaml.Node) error {
+	r.vcr.version, r.vcr.list, r.vcr.ruby = text(field(root, "version")), r.nextLine(), name == "http_interactions"
+	return r.each(func() error {
+		r.nodes = 0
+		n, err := r.node()
+		if err != nil {
+			return err
+		}
+		return r.vcr.readItem(n)
+	})
 }
 
 // explain gives a decoder's error its line.
 func (r *jsonReader) explain(err error) error {
+	if errors.As(err, new(*lineError)) {
+		return err
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errorAt(r.lines.at(len(r.lines.data)), "the JSON is cut short")
+		return &lineError{r.lines.at(math.MaxInt64, ""), errCutJSON}
 	}
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return errorAt(r.lines.at(int(e.ByteOffset)), "invalid JSON: %w", e.Err)
+		return errorAt(r.lines.at(e.ByteOffset, ""), "invalid JSON: %w", e.Err)
 	}
 	if e, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(err, errLongPairs) {
-			return errorAt(r.lines.at(int(e.ByteOffset)), "%s %w", e.JSONPointer, errLongPairs)
+			return errorAt(r.lines.at(e.ByteOffset, ""), "%s %w", e.JSONPointer, errLongPairs)
 		}
-		return errorAt(r.lines.at(int(e.ByteOffset)), "unexpected value at %s", e.JSONPointer)
+		return errorAt(r.lines.at(e.ByteOffset, ""), "unexpected value at %s", e.JSONPointer)
 	}
 	return err
 }
 
 // nextLine is the line on which the next value starts.
-func (r *jsonReader) nextLine() int {
-	data := r.lines.data
-	return r.lines.at(len(data) - len(bytes.TrimLeft(data[r.InputOffset():], " \t\r\n,:")))
-}
+func (r *jsonReader) nextLine() int { return r.lines.at(r.InputOffset(), " \t\r\n,:") }
 
 // each calls read until the object or array that comes next is used up.
 func (r *jsonReader) each(read func() error) error {
@@ -115,6 +131,9 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Line: r.nextLine()}
 	if r.StackDepth() > MaxDepth {
 		return nil, errorAt(n.Line, "nested deeper than the limit of %d", MaxDepth)
+	}
+	if r.nodes++; r.nodes > textfile.MaxValues {
+		return nil, textfile.ErrTooManyValues
 	}
 	switch r.PeekKind() {
 	case '{':

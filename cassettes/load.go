@@ -20,77 +20,94 @@ func Load(path string) (*Cassette, error) {
 		return nil, err
 	}
 	defer f.Close()
-	info, err := f.Stat()
+	content, err := textfile.Rereadable(f, MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > MaxFileSize {
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
-	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(f, MaxFileSize+1)); err != nil {
-		return nil, err
-	}
-	return Parse(path, data.Bytes())
+	return collect(path, content, content.Size())
 }
 
 // Parse reads a cassette in any known format, gzipped or not. The content
 // decides the format; name is used in errors, which read "name:line: cause".
 // The result shares no memory with data.
 func Parse(name string, data []byte) (*Cassette, error) {
-	c, err := parse(data)
+	return collect(name, bytes.NewReader(data), int64(len(data)))
+}
+
+func collect(name string, file io.ReaderAt, size int64) (*Cassette, error) {
+	var all []Interaction
+	c, err := Scan(name, file, size, func(in Interaction) error {
+		all = append(all, in)
+		return nil
+	})
+	if err == nil {
+		c.Interactions = all
+	}
+	return c, err
+}
+
+// Scan is [Parse] for a cassette too large to hold. It calls each for the
+// interactions in their order, and returns the cassette without them. Damage
+// may come to light after some calls. An error from each ends the scan, and is
+// returned as it is.
+func Scan(name string, file io.ReaderAt, size int64, each func(Interaction) error) (*Cassette, error) {
+	s := &scanner{each: each, pieceSize: 64 << 10}
+	err := s.scan(file, size)
+	if s.stopped != nil {
+		return nil, s.stopped
+	}
 	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %w", name, at.line, at.cause)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	c.Name = name
-	return c, nil
+	return &Cassette{Name: name, Format: s.format, Synthetic: s.synthetic}, nil
 }
 
-func parse(data []byte) (*Cassette, error) {
-	if len(data) > MaxFileSize {
-		return nil, errTooLarge
+// A scanner reads one file. Each format's reader hands it the interactions.
+type scanner struct {
+	*source
+	each func(Interaction) error
+	// pieceSize is how many bytes of YAML are gathered before they are parsed.
+	pieceSize int
+
+	format    string
+	synthetic bool
+	count     int
+	stopped   error // what each returned
+}
+
+func (s *scanner) scan(file io.ReaderAt, size int64) (err error) {
+	if s.source, err = openSource(file, size); err != nil {
+		return err
 	}
-	z := newInflater(len(data))
-	var err error
-	if bytes.HasPrefix(data, gzipMagic) {
-		if data, err = z.inflate("gzip", data); err != nil {
-			return nil, fmt.Errorf("gzip: %w", err)
-		}
-	}
-	if data, err = textfile.Decode(data); err != nil {
-		return nil, err
-	}
-	start := bytes.TrimSpace(data)
-	switch {
-	case len(start) == 0 || string(start) == "---":
-		return nil, errors.New("the file is empty")
+	switch start := bytes.TrimSpace(s.head); {
+	case s.whole && (len(start) == 0 || string(start) == "---"):
+		return errors.New("the file is empty")
 	case bytes.HasPrefix(start, []byte("httprr trace ")):
-		return parseHTTPRR(data, z)
-	case !mayBeCassette(start):
-		return nil, ErrNotCassette
-	case start[0] == '{':
-		return parseJSON(data, z)
+		err = s.readHTTPRR()
+	case bytes.HasPrefix(start, []byte("{")):
+		err = s.readJSON()
+	case bytes.HasPrefix(start, []byte("[")):
+		err = ErrNotCassette
+	default:
+		err = s.readYAML()
 	}
-	return parseYAML(data, z)
+	if err != nil && s.stopped == nil {
+		return s.diagnose(err)
+	}
+	return err
 }
 
-// mayBeCassette spares other files the parse, and their authors our opinion of
-// their syntax. Data too short to tell may be a cassette cut before its first key.
-func mayBeCassette(data []byte) bool {
-	for _, key := range []string{`"log"`, "interactions", "requests"} {
-		if bytes.Contains(data[:min(len(data), 256)], []byte(key)) {
-			return true
-		}
+// emit takes an interaction as its recorder stored it.
+func (s *scanner) emit(in Interaction) error {
+	if err := s.inflater.normalize(&in); err != nil {
+		return err
 	}
-	for _, key := range []string{"interactions:", `interactions"`, `"entries"`, "\nresponses:", `"responses"`} {
-		if bytes.Contains(data, []byte(key)) {
-			return true
-		}
-	}
-	return len(data) < 32
+	s.count++
+	s.stopped = s.each(in)
+	return s.stopped
 }
 
 // A lineError is a fault at a known line of the file.
@@ -101,22 +118,8 @@ type lineError struct {
 
 func (e *lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.cause) }
 
+func (e *lineError) Unwrap() error { return e.cause }
+
 func errorAt(line int, format string, args ...any) error {
 	return &lineError{line, fmt.Errorf(format, args...)}
-}
-
-// A lineCounter gives the lines of offsets that mostly increase.
-type lineCounter struct {
-	data             []byte
-	offset, newlines int
-}
-
-func (l *lineCounter) at(offset int) int {
-	offset = min(offset, len(l.data))
-	if offset < l.offset {
-		l.offset, l.newlines = 0, 0
-	}
-	l.newlines += bytes.Count(l.data[l.offset:offset], []byte{'\n'})
-	l.offset = offset
-	return l.newlines + 1
 }

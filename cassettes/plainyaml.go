@@ -2,7 +2,6 @@ package cassettes
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,26 +17,23 @@ import (
 // test's time. At anything else, errors included, it returns no root and leaves
 // the file to the library. FuzzPlainYAML holds the two to the same result.
 //
-// Interactions that take accepts, from the first to the last but one, are left
-// out of the root and of unread, so that a long file never becomes one tree.
-// Values share data's memory, so what is kept must be copied.
-func plainYAML(data []byte, take func(*yaml.Node) bool) (root *yaml.Node, unread []byte) {
-	whole := bytes.LastIndexByte(data[:printable(data)], '\n') + 1
-	r := &lineReader{rest: unsafe.String(unsafe.SliceData(data), whole), take: take}
+// Lines are numbered as if skipped lines came first. Values share data's
+// memory, so what is kept must be copied.
+func plainYAML(data []byte, skipped int) *yaml.Node {
+	if !bytes.HasSuffix(data, []byte("\n")) {
+		return nil
+	}
+	r := &lineReader{rest: unsafe.String(unsafe.SliceData(data), len(data)), line: skipped}
 	if r.advance(); r.indent == 0 && r.text == "---" {
 		r.advance()
 	}
-	if r.indent == 0 {
-		if root = r.block(0); root != nil && r.indent < 0 && whole == len(data) {
-			return root, nil
-		}
+	if r.indent != 0 {
+		return nil
 	}
-	if r.takenFrom == r.takenTo {
-		return nil, data
+	if root := r.block(0); r.indent < 0 && printable(data) == len(data) {
+		return root
 	}
-	// Blank lines keep the numbers of those that follow.
-	blank := bytes.Repeat([]byte{'\n'}, bytes.Count(data[r.takenFrom:r.takenTo], []byte{'\n'}))
-	return nil, slices.Concat(data[:r.takenFrom], blank, data[r.takenTo:])
+	return nil
 }
 
 // printable returns the length of the start of data that is text whose only
@@ -66,13 +62,6 @@ type lineReader struct {
 	rest   string
 	spare  []yaml.Node // allocated in batches
 	nodes  int         // in the tree
-	// start and end are the offsets of the current line and the next.
-	start, end int
-
-	// take is offered the items of the list at listed, of which it has taken
-	// those between two offsets.
-	take                       func(*yaml.Node) bool
-	listed, takenFrom, takenTo int
 }
 
 func (r *lineReader) advance() {
@@ -85,7 +74,6 @@ func (r *lineReader) advance() {
 	r.text = strings.TrimLeft(whole, " ")
 	r.indent = len(whole) - len(r.text)
 	r.line++
-	r.start, r.end = r.end, r.end+len(whole)+1
 }
 
 func (r *lineReader) node(kind yaml.Kind, value string) *yaml.Node {
@@ -121,9 +109,7 @@ func (r *lineReader) block(depth int) *yaml.Node {
 	indent := r.indent
 	if r.atItem() {
 		n := r.node(yaml.SequenceNode, "")
-		offered, first := depth == 1 && r.start == r.listed, r.start
 		for r.indent == indent && r.atItem() {
-			start, nodes := r.start, r.nodes
 			r.text, r.indent = r.text[2:], indent+2
 			var value *yaml.Node
 			if r.key() != "" {
@@ -133,11 +119,6 @@ func (r *lineReader) block(depth int) *yaml.Node {
 			}
 			if value == nil || r.nodes > maxPlainNodes {
 				return nil
-			}
-			// Only a whole item that follows shows that this reader got all of one.
-			if offered && len(n.Content) == 1 && r.take(n.Content[0]) {
-				n.Content, r.nodes = n.Content[:0], r.nodes-nodes
-				r.takenFrom, r.takenTo = first, start
 			}
 			n.Content = append(n.Content, value)
 		}
@@ -154,9 +135,6 @@ func (r *lineReader) block(depth int) *yaml.Node {
 		if len(r.text) > len(name)+1 {
 			value = r.scalar(r.text[len(name)+2:], indent)
 		} else if r.advance(); r.indent > indent || r.indent == indent && r.atItem() {
-			if depth == 0 && name == "interactions" && r.listed == 0 && field(n, name, "http_interactions") == nil {
-				r.listed = r.start
-			}
 			value = r.block(depth + 1)
 		}
 		if value == nil || r.nodes > maxPlainNodes {

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// outline is what readVCR can see of a node.
+// outline is what vcrReader can see of a node.
 func outline(n *yaml.Node) []any {
 	out := []any{n.Kind, n.Value, n.Line, n.Style, isBinary(n)}
 	for _, child := range n.Content {
@@ -21,11 +21,11 @@ func outline(n *yaml.Node) []any {
 }
 
 func agreesWithLibrary(t require.TestingT, data []byte) (taken bool) {
-	quick, _ := plainYAML(data, func(*yaml.Node) bool { return false })
+	quick := plainYAML(data, 7)
 	if quick == nil {
 		return false
 	}
-	full, err := loadYAML(data)
+	full, err := loadYAML(data, 7, &aliases{})
 	require.NoError(t, err)
 	require.Equal(t, outline(full), outline(quick))
 	return true

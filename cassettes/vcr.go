@@ -1,6 +1,7 @@
 package cassettes
 
 import (
+	"cmp"
 	"encoding/hex"
 	"net/http"
 	"strconv"
@@ -24,54 +25,98 @@ func interactionList(root *yaml.Node) *yaml.Node {
 	return field(root, "interactions", "http_interactions")
 }
 
-// readVCR reads the family of formats that descend from Ruby's VCR.
-func readVCR(root *yaml.Node, z *inflater) (*Cassette, error) {
-	c := &Cassette{Format: "vcrpy", Synthetic: isTrue(field(root, "synthetic"))}
+// A vcrReader reads the family of formats that descend from Ruby's VCR. It is
+// given a file's top-level mapping in parts, each with some of the interactions.
+type vcrReader struct {
+	*scanner
+	version string
+	// list is the line of the list of interactions, and notList is set if that is some other value.
+	list          int
+	notList, ruby bool
+	// dated and signed say whether the first interaction has recorded_at, and the
+	// file recorded_with. undated is the line of the latest interaction, if it has none.
+	dated, signed bool
+	undated       int
+}
+
+func (r *vcrReader) read(root *yaml.Node) error {
+	r.synthetic = r.synthetic || isTrue(field(root, "synthetic"))
+	r.version = cmp.Or(r.version, text(field(root, "version")))
+	r.signed = r.signed || field(root, "recorded_with") != nil
 	list := interactionList(root)
+	if list != nil && field(field(root, "sops"), "mac") != nil {
+		return errSops
+	}
 	if list == nil {
-		return c.readColumns(field(root, "requests"), field(root, "responses"), z)
+		return r.readColumns(field(root, "requests"), field(root, "responses"))
 	}
-	first := field(item(list, 0), "request")
-	switch version := text(field(root, "version")); {
-	case field(root, "http_interactions") != nil:
-		c.Format = "vcr"
-	case first != nil && field(first, "path") != nil && field(first, "url", "uri") == nil && field(first, "host") == nil:
-		return nil, ErrNotCassette // a Pact contract
-	case first == nil && version != "1" && version != "2":
-		return nil, ErrNotCassette
-	case field(first, "url") != nil || version == "2":
-		c.Format = "go-vcr"
-	}
-	if list.Kind != yaml.SequenceNode {
-		return nil, errorAt(list.Line, "expected a list of interactions; is the file cut short?")
-	}
-	for _, n := range list.Content {
-		if err := c.add(n.Line, field(n, "request"), field(n, "response"), z); err != nil {
-			return nil, err
+	r.list, r.notList, r.ruby = list.Line, list.Kind != yaml.SequenceNode, field(root, "http_interactions") != nil
+	for i := 0; !r.notList && i < len(list.Content); i++ {
+		if err := r.readItem(list.Content[i]); err != nil {
+			return err
 		}
 	}
-	// VCR writes the status before the body, so only its last key shows a cut.
-	if last := item(list, max(len(list.Content)-1, 0)); c.Format == "vcr" &&
-		field(item(list, 0), "recorded_at") != nil && field(last, "recorded_at") == nil && field(root, "recorded_with") == nil {
-		return nil, errorAt(last.Line, "the interaction has no recorded_at; is the file cut short?")
+	return nil
+}
+
+func (r *vcrReader) readItem(n *yaml.Node) error {
+	request, response := field(n, "request"), field(n, "response")
+	dated := field(n, "recorded_at") != nil
+	if r.count == 0 {
+		isPact := field(request, "path") != nil && field(request, "url", "uri", "host") == nil
+		if !r.ruby && (isPact || request == nil && response == nil) {
+			return ErrNotCassette
+		}
+		r.format, r.dated = r.formatOf(request), dated
 	}
-	return c, nil
+	if r.undated = n.Line; dated {
+		r.undated = 0
+	}
+	return r.add(n.Line, request, response)
+}
+
+func (r *vcrReader) formatOf(firstRequest *yaml.Node) string {
+	switch {
+	case r.ruby:
+		return "vcr"
+	case field(firstRequest, "url") != nil || r.version == "2":
+		return "go-vcr"
+	}
+	return "vcrpy"
+}
+
+// finish judges what only the whole file shows.
+func (r *vcrReader) finish() error {
+	switch {
+	case r.ruby && r.dated && r.undated > 0 && !r.signed:
+		// VCR writes the status before the body, so only its last key shows a cut.
+		return errorAt(r.undated, "the interaction has no recorded_at; is the file cut short?")
+	case r.count > 0:
+		return nil
+	case r.list == 0 || !r.ruby && r.version != "1" && r.version != "2":
+		return ErrNotCassette
+	case r.notList:
+		return errorAt(r.list, "expected a list of interactions; is the file cut short?")
+	}
+	r.format = r.formatOf(nil)
+	return nil
 }
 
 // readColumns reads LangChain's layout: all requests, then all responses.
-func (c *Cassette) readColumns(requests, responses *yaml.Node, z *inflater) (*Cassette, error) {
-	if !isKind(requests, yaml.SequenceNode) || field(item(requests, 0), "uri") == nil {
-		return nil, ErrNotCassette
+func (r *vcrReader) readColumns(requests, responses *yaml.Node) error {
+	if r.count > 0 || !isKind(requests, yaml.SequenceNode) || field(item(requests, 0), "uri") == nil {
+		return nil
 	}
+	r.format = "vcrpy"
 	for i, request := range requests.Content {
-		if err := c.add(request.Line, request, item(responses, i), z); err != nil {
-			return nil, err
+		if err := r.add(request.Line, request, item(responses, i)); err != nil {
+			return err
 		}
 	}
-	return c, nil
+	return nil
 }
 
-func (c *Cassette) add(line int, request, response *yaml.Node, z *inflater) (err error) {
+func (r *vcrReader) add(line int, request, response *yaml.Node) (err error) {
 	in := Interaction{Line: line}
 	req, res := &in.Request, &in.Response
 	req.Method = strings.Clone(strings.TrimPrefix(text(field(request, "method")), ":")) // a Ruby symbol
@@ -90,10 +135,10 @@ func (c *Cassette) add(line int, request, response *yaml.Node, z *inflater) (err
 		return errorAt(response.Line, "the response has no valid status code; is the file cut short?")
 	}
 	req.Header, res.Header = readHeader(field(request, "headers")), readHeader(field(response, "headers"))
-	if req.Body, err = readBody(request, c.Format == "vcr", z); err != nil {
+	if req.Body, err = readBody(request, r.format == "vcr", r.inflater); err != nil {
 		return err
 	}
-	if res.Body, err = readBody(response, c.Format != "go-vcr", z); err != nil {
+	if res.Body, err = readBody(response, r.format != "go-vcr", r.inflater); err != nil {
 		return err
 	}
 	res.Duration = readDuration(text(field(response, "duration")))
@@ -101,9 +146,7 @@ func (c *Cassette) add(line int, request, response *yaml.Node, z *inflater) (err
 	if res.Chunks, err = readChunks(field(response, "chunks")); err != nil {
 		return err
 	}
-	err = z.normalize(&in)
-	c.Interactions = append(c.Interactions, in)
-	return err
+	return r.emit(in)
 }
 
 func isTrue(n *yaml.Node) bool { return strings.EqualFold(text(n), "true") }

@@ -3,8 +3,11 @@ package cassettes
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,40 +17,19 @@ import (
 	"github.com/steptwo/steptwo/internal/textfile"
 )
 
-func parseYAML(data []byte, z *inflater) (*Cassette, error) {
-	// YAML reads both alike, and only one suits plainYAML.
-	if bytes.Contains(data[:min(len(data), 256)], []byte("\r\n")) && !bytes.Contains(data, []byte("\r\r")) {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	}
-	early := &Cassette{Format: "go-vcr"}
-	var err error
-	root, unread := plainYAML(data, func(n *yaml.Node) bool {
-		request := field(n, "request")
-		if len(early.Interactions) == 0 && field(request, "url") == nil {
-			return false
-		}
-		if err == nil {
-			err = early.add(n.Line, request, field(n, "response"), z)
-		}
-		return true
-	})
-	if err == nil && root == nil {
-		root, err = loadYAML(unread)
-	}
-	if err != nil {
-		return nil, err
-	}
-	c, err := readVCR(root, z)
-	if err == nil {
-		c.Interactions = append(early.Interactions, c.Interactions...)
-	}
-	return c, err
-}
+// An unfinishedError is a syntax error at the very end, which more text might mend.
+type unfinishedError struct{ error }
+
+func (e unfinishedError) Unwrap() error { return e.error }
 
 // loadYAML returns the first document, with aliases replaced by their targets.
-func loadYAML(data []byte) (*yaml.Node, error) {
+// Lines are numbered as if skipped lines came first.
+func loadYAML(data []byte, skipped int, known *aliases) (*yaml.Node, error) {
 	if err := textfile.CheckValues(data); err != nil {
 		return nil, err
+	}
+	if declared := known.declare(data); declared != nil {
+		data, skipped = append(declared, data...), skipped-1
 	}
 	loader, err := yaml.NewLoader(bytes.NewReader(data), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxDepth))))
 	if err != nil {
@@ -57,53 +39,103 @@ func loadYAML(data []byte) (*yaml.Node, error) {
 	if err := loader.Load(&doc); errors.Is(err, io.EOF) {
 		return nil, ErrNotCassette
 	} else if e, ok := errors.AsType[*yaml.LoadError](err); ok {
-		line := e.Mark.Line
-		if line == 0 { // a bad byte has only an offset
-			line = (&lineCounter{data: data}).at(e.Mark.Index)
-		}
-		return nil, errorAt(line, "invalid YAML: %s%s", strings.TrimSpace(e.Message+" "+e.ContextMsg), textfile.Hint(data, line))
+		return nil, syntaxError(e, data, skipped)
 	} else if err != nil {
 		return nil, err
 	}
 	if loader.Load(&next) == nil && interactionList(item(&next, 0)) != nil {
-		return nil, errorAt(next.Line, "a second cassette starts here; give each its own file")
+		return nil, &lineError{skipped + next.Line, errSecondCassette}
 	}
-	if _, err := (&aliases{sizes: map[*yaml.Node]int{}}).resolve(&doc); err != nil {
+	if _, err := known.resolve(&doc, skipped); err != nil {
 		return nil, err
 	}
 	return item(&doc, 0), nil
 }
 
-// aliases measures what a document's aliases stand for.
-type aliases struct {
-	sizes map[*yaml.Node]int // of finished anchors
-	total int
+func syntaxError(e *yaml.LoadError, data []byte, skipped int) error {
+	line := e.Mark.Line
+	if line == 0 { // a bad byte has only an offset
+		line = 1 + bytes.Count(data[:min(e.Mark.Index, len(data))], []byte{'\n'})
+	}
+	hint := textfile.HintAfter(skipped, data, skipped+line)
+	err := errorAt(skipped+line, "invalid YAML: %s%s", strings.TrimSpace(e.Message+" "+e.ContextMsg), hint)
+	if line > bytes.Count(data, []byte{'\n'}) {
+		return unfinishedError{err}
+	}
+	return err
 }
 
-func (a *aliases) resolve(n *yaml.Node) (int, error) {
+// aliases holds a file's anchors from one piece to the next, and measures what
+// its aliases stand for.
+type aliases struct {
+	anchors  map[string]anchor
+	expanded int
+}
+
+// An anchor has no node until all of its value has been read.
+type anchor struct {
+	node *yaml.Node
+	size int
+}
+
+// earlierAnchors is the key of the line that declare writes.
+const earlierAnchors = "earlier anchors"
+
+// declare returns a line that defines the known anchors that a piece may name,
+// or nil. The library would refuse an alias that it has no anchor for.
+func (a *aliases) declare(piece []byte) []byte {
+	named := map[string]bool{}
+	for found := len(a.anchors) > 0; found; {
+		_, piece, found = bytes.Cut(piece, []byte("*"))
+		name := piece
+		if end := bytes.IndexAny(piece, " \t\r\n,[]{}*"); end >= 0 {
+			name = piece[:end]
+		}
+		if _, ok := a.anchors[string(name)]; ok {
+			named[string(name)] = true
+		}
+	}
+	if len(named) == 0 {
+		return nil
+	}
+	return fmt.Appendf(nil, "%s: [&%s ~]\n", earlierAnchors, strings.Join(slices.Collect(maps.Keys(named)), " ~, &"))
+}
+
+// resolve replaces the aliases under n, numbers its lines, and returns its size.
+func (a *aliases) resolve(n *yaml.Node, skipped int) (int, error) {
 	const nodeCost = 16
+	if first := item(n, 0); first != nil && n.Kind == yaml.MappingNode && n.Line == 1 && first.Value == earlierAnchors {
+		n.Content = n.Content[2:]
+	}
+	n.Line += skipped
+	if n.Anchor != "" {
+		if a.anchors == nil {
+			a.anchors = map[string]anchor{}
+		}
+		a.anchors[n.Anchor] = anchor{}
+	}
 	size := nodeCost + len(n.Value)
 	for i, child := range n.Content {
 		if child.Kind != yaml.AliasNode {
-			inner, err := a.resolve(child)
+			inner, err := a.resolve(child, skipped)
 			if err != nil {
 				return 0, err
 			}
 			size += inner
 			continue
 		}
-		target, finished := a.sizes[child.Alias]
-		if !finished {
-			return 0, errorAt(child.Line, "the alias refers to a value that contains it")
+		target := a.anchors[child.Value]
+		if target.node == nil {
+			return 0, errorAt(skipped+child.Line, "the alias refers to a value that contains it")
 		}
-		if a.total += target; a.total > MaxAliasSize {
-			return 0, errorAt(child.Line, "aliases expand past the limit of %d MB", MaxAliasSize>>20)
+		if a.expanded += target.size; a.expanded > MaxAliasSize {
+			return 0, errorAt(skipped+child.Line, "aliases expand past the limit of %d MB", MaxAliasSize>>20)
 		}
-		n.Content[i] = child.Alias
-		size += target
+		n.Content[i] = target.node
+		size += target.size
 	}
 	if n.Anchor != "" {
-		a.sizes[n] = size
+		a.anchors[n.Anchor] = anchor{n, size}
 	}
 	return size, nil
 }

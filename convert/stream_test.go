@@ -53,7 +53,7 @@ func TestBadInputIsPlaced(t *testing.T) {
 	for in, want := range map[string]string{
 		"":                                  "in.jsonl: the file is empty",
 		"{\"messages\":\"cut\n" + record(1): "in.jsonl: invalid JSON at line 1,",
-		"{\"messages\":[\n" + record(1):     "in.jsonl: invalid JSON at line 2,",
+		"{\"messages\":[\n" + record(1):     "in.jsonl:2: the JSON is cut short",
 		record(1) + "\n{\"other\":1}":       "in.jsonl: line 2: found no tool definitions",
 		"[\n{\"role\":\"user\"},\n{\"role\":,}\n]": "in.jsonl: invalid JSON at line 3,",
 		"Just some words\nin a file":               "in.jsonl: found no tool definitions",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/scenarios"
 )
 
@@ -128,12 +129,18 @@ func (f File) Parse(data []byte) (Content, error) {
 // parseScenario takes only a cassette for another kind of file. Scenarios are
 // typed by hand, so anything else may be one with a misspelt key.
 func (f File) parseScenario(data []byte) (Content, error) {
+	text, _ := textfile.Decode(data) // The parser reports a failure.
+	if line := textfile.FindConflict(bytes.NewReader(text)); line > 0 {
+		return Content{}, fmt.Errorf("%s:%d: %w", f.Path, line, textfile.ErrConflict)
+	}
 	scenario, err := scenarios.Parse(f.Path, data)
 	if err == nil {
 		return Content{Scenario: &scenario}, nil
 	}
 	if _, notCassette := cassettes.Parse(f.Path, data); notCassette == nil {
 		err = otherKindError{fmt.Errorf("%s is a cassette: replay it with --cassette", f.Path)}
+	} else if cause := textfile.Opaque(text); cause != nil {
+		err = fmt.Errorf("%s: %w", f.Path, cause)
 	}
 	return Content{}, err
 }

@@ -8,8 +8,11 @@ import (
 // Hint names what typing or pasting may have done to cause a YAML syntax error
 // at a line, as "; advice", or returns "". It quotes nothing, since a file may
 // hold secrets.
-func Hint(data []byte, line int) string {
-	isJSON, number := bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")), 0
+func Hint(data []byte, line int) string { return HintAfter(0, data, line) }
+
+// HintAfter is [Hint] for the part of a file that follows some skipped lines.
+func HintAfter(skipped int, data []byte, line int) string {
+	isJSON, number := bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")), skipped
 	for text := range bytes.Lines(data) {
 		// A parser often notices a line or two late.
 		if number++; number < line-2 {
