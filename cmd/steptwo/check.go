@@ -103,7 +103,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 			err = out.Add(report.Result{File: arg, Err: errors.New("the folder has no cassette or request body")})
 		}
 	}
-	if sum := out.Summary(); err == nil && sum.Exchanges+sum.Errors+sum.Failed == 0 {
+	if sum := out.Summary(); err == nil && sum.Passed+sum.Errors+sum.Failed == 0 {
 		cause := "no file has a request for a model's turn"
 		if c.shard.count > 1 {
 			cause = "this shard has no file with a request for a model's turn; use fewer shards"
@@ -117,7 +117,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *checker) newJudge(cmd *cobra.Command) (*judge, error) {
-	j := &judge{stdin: cmd.InOrStdin()}
+	j := &judge{stdin: cmd.InOrStdin(), keep: newKeeper(&c.output)}
 	by, err := c.rule.rules()
 	j.rulesFor = func(path string) stub.Rules { return projectOf(cmd).rulesFor(cmd, path, by) }
 	if err == nil && c.api != "" {
@@ -165,7 +165,7 @@ func findInputs(args []string) (inputs []folder.File, folders map[string]bool) {
 	return inputs, folders
 }
 
-// weight is about the memory that checking the file takes.
+// weight is about the most memory that checking the file takes.
 func weight(file folder.File) int64 {
 	const least = 64 << 10
 	if file.Info == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 
 	"github.com/steptwo/steptwo/cassettes"
@@ -30,61 +31,97 @@ type judge struct {
 	api      wire.API
 	as       convert.Options
 	stdin    io.Reader
+	// keep is copied for each file.
+	keep keeper
 }
 
 func (j *judge) judge(in folder.File) report.Result {
-	result := report.Result{File: in.Path}
-	result.Transcript, result.Err = j.transcript(in)
-	if result.Err == nil && len(result.Transcript) == 0 {
-		result.Verdict = stub.Verdict{Outcome: stub.Skip, Reason: "no request for a model's turn"}
+	kept, err := j.file(in)
+	// The report names the file.
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
 	}
-	return result
-}
-
-func (j *judge) transcript(in folder.File) (stub.Transcript, error) {
-	data, err := readInput(in.Path, j.stdin)
 	if err != nil {
-		return nil, err
+		return report.Result{File: in.Path, Err: err}
 	}
-	by := j.rulesFor(in.Path)
-	cassette, err := cassettes.Parse(in.Path, data)
-	switch {
-	case errors.Is(err, cassettes.ErrNotCassette):
-		return j.request(data, in.InFolder, by)
-	case err != nil:
-		return nil, err
-	case j.as.Provider != "":
-		return j.converted(cassette, by)
-	}
-	return stub.Check(cassette, by)
+	return kept.result(in.Path)
 }
 
-// readInput reads a file, or stdin. It stops just past the largest cassette,
-// which the parser then refuses.
-func readInput(path string, stdin io.Reader) ([]byte, error) {
-	if path == stdinPath {
-		return io.ReadAll(io.LimitReader(stdin, cassettes.MaxFileSize+1))
+func (j *judge) file(in folder.File) (keeper, error) {
+	source := j.stdin
+	if in.Path != stdinPath {
+		file, err := in.Open()
+		if err != nil {
+			return keeper{}, err
+		}
+		defer file.Close()
+		source = file
 	}
-	return folder.File{Path: path}.Read()
+	content, err := textfile.Rereadable(source, cassettes.MaxFileSize)
+	if err != nil {
+		return keeper{}, err
+	}
+	read, by := j.cassette, j.rulesFor(in.Path)
+	if j.as.Provider != "" {
+		read = j.converted
+	}
+	kept, err := read(in.Path, content, by)
+	if !errors.Is(err, cassettes.ErrNotCassette) {
+		return kept, err
+	}
+	exchange, err := j.request(content, in.InFolder, by)
+	kept.add(exchange, 0)
+	return kept, err
+}
+
+var errCredential = errors.New("the cassette holds a credential")
+
+// cassette judges one interaction at a time. At the first credential it starts
+// again with scrubbed ones, since any finding so far may quote an echo of it.
+func (j *judge) cassette(name string, file *io.SectionReader, by stub.Rules) (keeper, error) {
+	kept := j.keep
+	checker, err := stub.NewChecker(by)
+	if err != nil {
+		return kept, err
+	}
+	add := func(in cassettes.Interaction, secrets []cassettes.Secret) error {
+		exchange, _ := checker.AddScrubbed(in, secrets)
+		kept.add(exchange, len(in.Request.Body)+len(in.Response.Body))
+		return nil
+	}
+	_, err = cassettes.Scan(name, file, file.Size(), func(in cassettes.Interaction) error {
+		if len(in.Secrets()) > 0 {
+			return errCredential
+		}
+		return add(in, nil)
+	})
+	if errors.Is(err, errCredential) {
+		kept = j.keep
+		if checker, err = stub.NewChecker(by); err == nil {
+			_, err = cassettes.ScanScrubbed(name, file, file.Size(), add)
+		}
+	}
+	return kept, err
 }
 
 // request judges a bare body. One that was found in a folder must look like a
 // request, since fixtures of all kinds have "messages" or "input".
-func (j *judge) request(data []byte, found bool, by stub.Rules) (stub.Transcript, error) {
-	body, err := textfile.Decode(data)
-	if err != nil {
-		return nil, err
-	}
-	if api.FirstByte(body) != '{' {
-		return nil, fmt.Errorf("%w, which would begin with {", errOtherFile)
-	}
-	if found && !resemblesRequest(body) {
-		return nil, errOtherFile
+func (j *judge) request(file io.Reader, found bool, by stub.Rules) (none stub.Exchange, _ error) {
+	body, err := io.ReadAll(textfile.NewReader(file))
+	switch {
+	case err != nil:
+		return none, err
+	case api.FirstByte(body) != '{':
+		return none, fmt.Errorf("%w, which would begin with {", errOtherFile)
+	case found && !resemblesRequest(body):
+		return none, errOtherFile
+	case all.IsReply(body):
+		return none, fmt.Errorf("a model's reply, which is %w", errOtherFile)
 	}
 	in := j.api
 	if j.as.Provider != "" {
 		if body, _, err = convert.JSON(body, convert.Options{From: j.api, To: j.as.To, Provider: j.as.Provider}); err != nil {
-			return nil, err
+			return none, err
 		}
 		in, by.Provider = j.as.To, j.as.Provider
 	}
@@ -92,10 +129,7 @@ func (j *judge) request(data []byte, found bool, by stub.Rules) (stub.Transcript
 	if errors.Is(err, stub.ErrNotRequest) {
 		err = errOtherFile
 	}
-	if err != nil {
-		return nil, err
-	}
-	return stub.Transcript{exchange}, nil
+	return exchange, err
 }
 
 func resemblesRequest(body []byte) bool {
@@ -112,9 +146,28 @@ func resemblesRequest(body []byte) bool {
 	return len(candidates) > 0
 }
 
-// converted judges a cassette as it would stand with another provider. A
-// credential is in the original, wherever the conversion leaves it.
-func (j *judge) converted(original *cassettes.Cassette, by stub.Rules) (stub.Transcript, error) {
+// converted judges a cassette as it would stand with another provider.
+// Conversion needs all of it at once.
+func (j *judge) converted(name string, file *io.SectionReader, by stub.Rules) (keeper, error) {
+	kept := j.keep
+	var interactions []cassettes.Interaction
+	original, err := cassettes.Scan(name, file, file.Size(), func(in cassettes.Interaction) error {
+		interactions = append(interactions, in)
+		return nil
+	})
+	if err != nil {
+		return kept, err
+	}
+	original.Interactions = interactions
+	transcript, err := j.checkConverted(original, by)
+	for _, exchange := range transcript {
+		kept.add(exchange, 0)
+	}
+	return kept, err
+}
+
+// checkConverted finds a credential in the original, wherever the conversion leaves it.
+func (j *judge) checkConverted(original *cassettes.Cassette, by stub.Rules) (stub.Transcript, error) {
 	moved, _, err := convert.Cassette(original, j.as)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
@@ -267,4 +268,13 @@ func printEntry(w io.Writer, direction string, said entry, full bool) {
 		fmt.Fprintln(w, strings.TrimRight(fmt.Sprintf("  %-11s  %s", label, line), " "))
 		label = ""
 	}
+}
+
+// readInput reads a file, or stdin. It stops just past the largest cassette,
+// which the parser then refuses.
+func readInput(path string, stdin io.Reader) ([]byte, error) {
+	if path == stdinPath {
+		return io.ReadAll(io.LimitReader(stdin, cassettes.MaxFileSize+1))
+	}
+	return folder.File{Path: path}.Read()
 }

@@ -154,11 +154,14 @@ func (s *Summary) Add(r *Result) {
 	}
 	if r.File != "" {
 		s.Files++
+		kept := 0
 		for i := range r.Transcript {
 			if apiOf(&r.Transcript[i]) != "" {
-				s.Exchanges++
+				kept++
 			}
 		}
+		// A long file's transcript leaves out exchanges that have no findings.
+		s.Exchanges += max(kept, r.Verdict.Requests)
 	}
 	for finding := range r.findings() {
 		switch {

@@ -9,7 +9,7 @@ import (
 )
 
 // Detect returns the APIs that a request body fits best, for a body that comes
-// without its URL. It returns none if the body has no API's history.
+// without its URL. It returns none if the body has no API's history, or is a reply.
 func Detect(body []byte) (best []wire.API, err error) {
 	doc, err := jsontree.Parse(body)
 	if err != nil {
@@ -26,7 +26,7 @@ func Detect(body []byte) (best []wire.API, err error) {
 			readings = append(readings, req)
 		}
 	}
-	if len(readings) == 0 {
+	if len(readings) == 0 || IsReply(body) {
 		return nil, nil
 	}
 	fewest := len(slices.MinFunc(readings, func(a, b *wire.Request) int { return len(a.Flaws) - len(b.Flaws) }).Flaws)
@@ -40,6 +40,24 @@ func Detect(body []byte) (best []wire.API, err error) {
 		}
 	}
 	return best, nil
+}
+
+// IsReply reports whether a JSON body is a model's reply, or a provider's error.
+// Some replies repeat the request's model and input.
+func IsReply(body []byte) bool {
+	doc, err := jsontree.Parse(body)
+	if err != nil {
+		return false
+	}
+	defer doc.Release()
+	// OpenAI marks even a reply that is queued, and has no output yet.
+	if root := doc.Root(); root.Get("error").Given() || root.Get("id").Given() && root.Get("object").Given() {
+		return true
+	}
+	return slices.ContainsFunc(codecs, func(codec api.Codec) bool {
+		turn, err := api.DecodeReply(codec, body)
+		return err == nil && (len(turn.Parts) > 0 || turn.Finish != "")
+	})
 }
 
 func hasHistory(body jsontree.Node, traits *api.Traits) bool {

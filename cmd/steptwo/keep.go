@@ -1,0 +1,81 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/steptwo/steptwo/internal/report"
+	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// pageBytes is how much of a file's requests and replies the HTML page shows.
+// Exchanges with findings get as much again.
+const pageBytes = 32 << 20
+
+// A keeper holds what the reports need of one file's exchanges, so that memory
+// does not grow with the file. Most formats need only the findings.
+type keeper struct {
+	// lines is set for a report with a line for each exchange, and page for one that shows them.
+	lines, page bool
+
+	transcript stub.Transcript
+	// requests counts those for a model's turn. judged is set once one has a body.
+	requests int
+	judged   bool
+	shown    int
+}
+
+func newKeeper(flags *outputFlags) keeper {
+	format, _ := report.ParseFormat(flags.format) // Opening the reports refuses a bad one.
+	formats := []report.Format{format}
+	for i, path := range flags.files {
+		if path != "" {
+			formats = append(formats, fileFormats[i].format)
+		}
+	}
+	return keeper{lines: slices.Contains(formats, report.JSON), page: slices.Contains(formats, report.HTML)}
+}
+
+// add takes an exchange whose bodies have this size.
+func (k *keeper) add(e stub.Exchange, size int) {
+	found := len(e.Findings) > 0
+	if e.API != "" {
+		k.requests++
+	} else if !found {
+		return
+	}
+	k.judged = k.judged || e.Request != nil || found
+	switch {
+	case k.page && (k.shown < pageBytes || found && k.shown < 2*pageBytes):
+		k.shown += size
+		k.transcript = append(k.transcript, e)
+	case k.lines || found:
+		k.transcript = append(k.transcript, withoutBodies(&e))
+	}
+}
+
+// withoutBodies keeps the reply's calls as empty parts, since reports count them.
+func withoutBodies(e *stub.Exchange) stub.Exchange {
+	brief := stub.Exchange{
+		Index: e.Index, Line: e.Line, Conversation: e.Conversation, Step: e.Step,
+		Provider: e.Provider, API: e.API, Status: e.Status, Findings: e.Findings,
+	}
+	if e.Request != nil {
+		brief.API = e.Request.API
+	}
+	if e.Turn != nil && e.Turn.Count(wire.KindCall) > 0 {
+		brief.Turn = &wire.Turn{Parts: slices.Repeat([]wire.Part{{Kind: wire.KindCall}}, e.Turn.Count(wire.KindCall))}
+	}
+	return brief
+}
+
+func (k *keeper) result(path string) report.Result {
+	result := report.Result{File: path, Transcript: k.transcript, Verdict: stub.Verdict{Requests: k.requests}}
+	if !k.judged {
+		result.Verdict.Outcome, result.Verdict.Reason = stub.Skip, "no request for a model's turn"
+		if k.requests > 0 {
+			result.Verdict.Reason = "the requests' bodies were not recorded"
+		}
+	}
+	return result
+}
