@@ -46,7 +46,8 @@ func (s *scan) name(start, end int) (read int) {
 			return s.pemAt(start + len("KEY"))
 		}
 	default:
-		if !namesSecret(word) {
+		// Most fields with a stem hold a number, as input_tokens does.
+		if hasPrefix(text[end:], `":`) && !isAny(byteAt(text, skipAny(text, end+2, " ")), "\"'") || !namesSecret(word) {
 			return end
 		}
 	}
@@ -66,8 +67,8 @@ func (s *scan) name(start, end int) (read int) {
 		return end
 	}
 	value := a.value(text)
-	sure := a.class >= key && a.link < adjacency && LooksReal(value)
-	s.found = append(s.found, Match{Start: a.start, End: a.end, Kind: kind, Sure: sure, value: value})
+	sure := a.class >= key && a.link < adjacency && LooksReal(value) && !isWordy(value) && (a.quoted || a.exported() || skip(text, a.start, &inToken) >= a.end)
+	s.found = append(s.found, Match{Start: a.start, End: a.end, Kind: kind, Sure: sure, Value: value})
 	return a.end
 }
 
@@ -118,19 +119,26 @@ var (
 	nextPair = regexp.MustCompile(`[&;,](?:amp;)?[A-Za-z_][A-Za-z_-]+(?:=|$)`)
 )
 
-// ahead returns the size of what a pattern matches at an offset.
-func ahead(pattern *regexp.Regexp, text []byte, at int) int {
-	return len(pattern.Find(text[at:min(len(text), at+80)]))
+// ahead returns the size of what a pattern matches at an offset. Looking for a
+// text that each match holds saves most runs of the pattern.
+func ahead(pattern *regexp.Regexp, holds string, text []byte, at int) int {
+	if text = text[at:min(len(text), at+48)]; !bytes.Contains(text, []byte(holds)) {
+		return 0
+	}
+	return len(pattern.Find(text))
 }
 
 // findValue reads from the end of the name to the end of its value.
 func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 	before := byteAt(text, nameStart-1)
-	closed := skipAny(text, nameEnd, "\"'`]*")
+	closed := skipAny(text, nameEnd, "\"'`*")
+	if closed > nameEnd && byteAt(text, closed) == ']' {
+		closed++
+	}
 	at := skipAny(text, closed, " \t")
 	c, next := byteAt(text, at), byteAt(text, at+1)
 	quotedName := byteAt(text, nameEnd) == '"'
-	switch field, kind := ahead(valueField, text, nameEnd), ahead(typed, text, nameEnd); {
+	switch field, kind := ahead(valueField, "alue", text, nameEnd), ahead(typed, " = ", text, nameEnd); {
 	case field > 0:
 		a.link, at, quotedName = colon, nameEnd+field, text[nameEnd+field-2] == '"' || text[nameEnd+field-3] == '"'
 	case kind > 0:
@@ -147,7 +155,7 @@ func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 			at += 2
 		}
 		a.link, at = colon, skipAny(text, at, " \t")
-		at += ahead(nextLine, text, at)
+		at += ahead(nextLine, "\n ", text, at)
 	case c == '>' && at == nameEnd && (before == '<' || before == ':'):
 		a.link, a.start = element, skipAny(text, at+1, " \t\r\n")
 		for a.end = a.start; byteAt(text, a.end) > ' ' && !isAny(text[a.end], `<"`); {
@@ -165,7 +173,10 @@ func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 	default:
 		a.link = adjacency
 	}
-	if quote := byteAt(text, at); isAny(quote, "\"'`") {
+	if a.link == spaced && isAny(byteAt(text, at), "rbfu") && isAny(byteAt(text, at+1), `"'`) { // Python's prefixes
+		at++
+	}
+	if isAny(byteAt(text, at), "\"'`") {
 		return a.readQuoted(text, at, quotedName)
 	}
 	// After a quoted name, a bare value is a number or a variable.
@@ -198,12 +209,12 @@ func (a *assignment) readQuoted(text []byte, at int, quotedName bool) bool {
 func (a *assignment) readBare(text []byte, at int) bool {
 	a.start, a.end = at, at
 	for byteAt(text, a.end) > ' ' && a.end-at < longestValue && !closesString(text, a.end) && !hasPrefix(text[a.end:], ellipsis) {
-		if a.inURL && isAny(text[a.end], "&#\"'<>`") {
+		if a.inURL && isAny(text[a.end], "&#\"'<>`)") {
 			break
 		}
 		a.end++
 	}
-	value, trailing := text[at:a.end], "\"'`,;.)]}\\*"
+	value, trailing := text[at:a.end], "\"'`,;:.)]}\\*"
 	if a.exported() {
 		trailing = "\"'`,;\\"
 	} else if pair := nextPair.FindIndex(value); pair != nil && a.link == equals {
@@ -267,44 +278,65 @@ func (a *assignment) judge(text []byte, nameStart int) (kind string, ok bool) {
 		c = password // of an ODBC connection string
 	}
 	switch {
-	case !c.admits(value), !a.quoted && !a.inURL && a.link != element && a.isCode(text, value):
+	case a.link >= adjacency && noise(value) == 0, !c.admits(value), repeatsName(a.name, value), !a.quoted && !a.inURL && a.link != element && a.isCode(text, value):
 		return "", false
 	case a.link >= adjacency:
 		// Only the value can tell "the password is hunter22" from "the password is wrong".
 		chosen := c == password && len(value) >= 6 && strings.ContainsAny(value, "0123456789") && !strings.Contains(value, " ")
-		return c.kind(), isGenerated(value) && noise(value) >= 4 && (c >= key || !uuid.MatchString(value)) ||
+		return c.kind(), IsGenerated(value) && noise(value) >= 4 && (c >= key || !uuid.MatchString(value)) ||
 			chosen && (noise(value) >= 3 || a.link == sentence && noise(value) > 0)
 	}
 	return c.kind(), true
 }
 
+// repeatsName reports whether a value only spells its name again, as in
+// CLIENT_SECRET = "clientSecret".
+func repeatsName(name, value string) bool {
+	if len(value) > 2*len(name) {
+		return false
+	}
+	return strings.HasSuffix(strings.Join(words(name), ""), strings.Join(words(value), "")) && isWordy(value)
+}
+
 var (
-	// call matches the start of getKey(…), os.environ[…], Option<String> and &Token{…}.
-	call = regexp.MustCompile(`^[&*!@$(]?(?:[A-Za-z_]\w*(?:\??\.|::|->))*[A-Za-z_]\w+[!?]?[(\[<{](?:[\w"'$&*.,:=/()\[\]<>{}-]*)$`)
-	// variable matches key, self.api_key, $this->token and *cfg.Token.
-	variable = regexp.MustCompile(`^(?:[&*!@$:]|\[\])?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*[!?]?$`)
+	// reference matches key, self.api_key, $this->token and *cfg.Token at the start of a value.
+	reference = regexp.MustCompile(`^(?:[&*!@$:(]|\[\])?[A-Za-z_][\w$]*(?:(?:\??\.#?|::|->)[A-Za-z_$][\w$]*)*[!?]?`)
+	// arguments matches what follows one in getKey(…), os.environ[…] and Option<String>.
+	arguments = regexp.MustCompile(`^[(\[<{),](?:["'/]|[\w"'$&*.,:=+/()\[\]<>{}-]*$)`)
 )
 
 // isCode reports whether an unquoted value is an expression, a type or the
 // first word of a sentence, rather than a literal.
 func (a *assignment) isCode(text []byte, value string) bool {
-	if strings.ContainsAny(value[:1], "{[(<") && noise(value) < 4 || value[0] > '~' {
+	if isAny(value[0], "{[(<") && noise(value) < 4 || isAny(value[0], "{[(/") && a.link == spaced && !inToken[value[1]] || value[0] > '~' {
 		return true
 	}
-	if i := strings.IndexAny(value, "([<{"); i > 0 && call.MatchString(value) {
-		return noise(value[:i])*4 <= i && (!a.exported() || strings.ContainsAny(value[:i], "._") || isAny(text[a.end-1], ")]"))
-	}
-	if !variable.MatchString(value) || noise(value) >= 3 {
+	head := reference.FindString(value)
+	if rest := value[len(head):]; head == "" {
 		return false
+	} else if rest != "" {
+		if a.exported() {
+			return isWordy(head) && isAny(rest[0], "([") && isAny(text[a.end-1], ")]") && arguments.MatchString(rest)
+		}
+		return arguments.MatchString(rest) && (isWordy(head) || len(head) <= 2 && noise(value) < 6) ||
+			isAny(rest[0], "([") && strings.Contains(head, ".") && (isWordy(head) || a.link == spaced)
 	}
-	if last := value[strings.LastIndexAny(value, ".:>")+1:]; !strings.ContainsAny(last, "0123456789") && (last != value || classOf(value) != innocent && !a.exported()) {
+	last := value[strings.LastIndexAny(value, ".:>")+1:]
+	numbered := strings.ContainsAny(last, "0123456789!")
+	switch {
+	case !isWordy(value) && (len(value) >= 12 || noise(value) >= 3):
+		return false
+	case last != value && (!numbered || len(words(last)) > 1):
 		return true
-	}
-	if a.exported() || a.link == flag && a.class == password || strings.ContainsAny(value, "0123456789!") || len(value) >= 20 && noise(value) > 0 {
+	case a.exported() || a.link == flag && a.class == password:
+		return false
+	case isAny(byteAt(text, a.end), ",);") && a.link != equals:
+		return !numbered || len(words(value)) > 1
+	case numbered:
 		return false
 	}
 	// A plain word is a literal where it ends a line of YAML or of a properties file.
 	rest := skipAny(text, a.end, " \t\r")
 	endsLine := isAny(byteAt(text, rest), "\n#\x00") || closesString(text, rest) || a.link == equals && isAny(text[a.end], ";&")
-	return !endsLine || a.link == spaced || len(value) < 6 || strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") != ""
+	return !endsLine || a.link == spaced || len(value) < 6 || strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") != "" || classOf(value) != innocent
 }

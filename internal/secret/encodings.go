@@ -224,7 +224,7 @@ const shortestBase64 = 16
 // returns its end. A match covers whole groups of four, and the placeholder is
 // two such groups, so the rest still decodes.
 func (s *scan) base64At(start int) (end int) {
-	if decoded := decodeBase64(s.text[start : start+shortestBase64]); len(decoded) == 0 || !isText(decoded) {
+	if !encodesText(s.text[start : start+shortestBase64]) {
 		return start
 	}
 	end = skip(s.text, start, &inBase64)
@@ -259,6 +259,32 @@ func decodeBase64(digits []byte) []byte {
 	return decoded
 }
 
-func isText(data []byte) bool {
-	return !bytes.ContainsFunc(data, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\r' && r != '\t' })
+// sextets holds one more than each digit's value, in either alphabet.
+var sextets = func() (table [256]uint32) {
+	const alphanumeric = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	for i, c := range []byte(alphanumeric + "+/") {
+		table[c] = uint32(i) + 1
+	}
+	table['-'], table['_'] = table['+'], table['/']
+	return table
+}()
+
+// encodesText reports whether whole groups of base64 stand for ASCII text. Every
+// long word comes here, and most fail in their first group.
+func encodesText(digits []byte) bool {
+	for ; len(digits) >= 4; digits = digits[4:] {
+		var group uint32
+		for _, c := range digits[:4] {
+			if sextets[c] == 0 {
+				return false
+			}
+			group = group<<6 | (sextets[c] - 1)
+		}
+		for _, c := range [...]byte{byte(group >> 16), byte(group >> 8), byte(group)} {
+			if c > '~' || c < ' ' && !isAny(c, "\n\r\t") {
+				return false
+			}
+		}
+	}
+	return true
 }

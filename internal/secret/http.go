@@ -11,7 +11,7 @@ func (s *scan) bearer(at int) int {
 	start := skipAny(s.text, at, " ")
 	end := skip(s.text, start, &inToken)
 	token := strings.TrimRight(string(s.text[start:end]), ".")
-	if start == at || len(token) < shortestKnown || noise(token) < 2 && !isGenerated(token) || IsPlaceholder(token) {
+	if start == at || len(token) < shortestKnown || noise(token) < 2 && !IsGenerated(token) || IsPlaceholder(token) {
 		return at
 	}
 	s.add(start, start+len(token), Credential, LooksReal(token))
@@ -22,7 +22,7 @@ var schemeWord = regexp.MustCompile(`^(?i:bearer|basic|token|bot|key|api-?key|ne
 
 // scheme handles a value such as "Basic dXNlcg==", and reports whether it was one.
 func (s *scan) scheme(a *assignment) bool {
-	size := ahead(schemeWord, s.text, a.start)
+	size := ahead(schemeWord, " ", s.text, a.start)
 	if size == 0 || a.link >= adjacency && !a.quoted {
 		return false
 	}
@@ -32,7 +32,7 @@ func (s *scan) scheme(a *assignment) bool {
 	}
 	value := token.value(s.text)
 	if key.admits(value) && !strings.Contains(value, " ") && (noise(value) > 0 || strings.ContainsAny(value, "-0123456789")) {
-		s.found = append(s.found, Match{Start: token.start, End: token.end, Kind: Credential, Sure: LooksReal(value), value: value})
+		s.found = append(s.found, Match{Start: token.start, End: token.end, Kind: Credential, Sure: LooksReal(value), Value: value})
 	}
 	return true
 }
@@ -105,12 +105,12 @@ func (s *scan) urlAt(at int) {
 	if m == nil || m[4] >= 0 && portOnly.Match(rest[m[4]:m[5]]) && (m[4] == m[5] || isDigit(rest[m[4]])) {
 		return
 	}
-	if user := string(rest[m[2]:m[3]]); doubtful.admits(user) && (m[4] < 0 || !isGenerated(string(rest[m[4]:m[5]]))) {
+	if user := string(rest[m[2]:m[3]]); doubtful.admits(user) && (m[4] < 0 || !IsGenerated(string(rest[m[4]:m[5]]))) {
 		s.add(at+m[2], at+m[3], Credential, false) // a token in the user's place
 	}
 	if m[4] < m[5] {
 		if value := string(percentEscapes.decode(rest[m[4]:m[5]])); !IsPlaceholder(value) {
-			s.found = append(s.found, Match{Start: at + m[4], End: at + m[5], Kind: Password, Sure: LooksReal(value), value: value})
+			s.found = append(s.found, Match{Start: at + m[4], End: at + m[5], Kind: Password, Sure: LooksReal(value), Value: value})
 		}
 	}
 }

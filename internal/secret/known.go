@@ -12,7 +12,8 @@ import (
 // A Known is a value to remove wherever it stands.
 type Known struct {
 	Value string
-	// Kind and With are given to its matches.
+	// Kind and With are given to its matches. A value with a replacement of its
+	// own is the user's choice, and is sought unless it is one short word.
 	Kind, With string
 	// Pinned is for a value that the user named: it is sought however plain it
 	// is, and never forgotten.
@@ -32,8 +33,10 @@ func (s *Scrubber) Remember(k Known) {
 	case k.Value == "":
 	case k.Pinned:
 		s.pinned.add(k)
-	case isDistinctive(k.Value) && k.Value != k.With:
+	case k.Value == k.With:
+	case isDistinctive(k.Value), k.With != "" && len(k.Value) >= shortestKnown && len(words(k.Value)) > 1:
 		if s.recent.count >= mostKnown || s.recent.bytes >= mostKnownBytes {
+			s.forgotten += s.older.count
 			s.older, s.recent = s.recent, index{}
 		}
 		s.recent.add(k)
@@ -117,7 +120,7 @@ func (s *scan) addKnown(k Known, start, end int) {
 		_, size := stringEscape(s.text[from:])
 		end = from + size
 	}
-	s.found = append(s.found, Match{Start: escapeAround(s.text, start), End: end, Kind: k.Kind, With: k.With, value: k.Value})
+	s.found = append(s.found, Match{Start: escapeAround(s.text, start), End: end, Kind: k.Kind, With: k.With, Value: k.Value})
 }
 
 // insideNumber reports whether a span of digits is, or is part of, a JSON
@@ -157,7 +160,7 @@ func environment() *index {
 			add(value)
 		}
 		for _, m := range Find([]byte(value)) { // such as the password in DATABASE_URL
-			add(m.value)
+			add(m.Value)
 		}
 	}
 	lastExports.Store(now)

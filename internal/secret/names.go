@@ -45,6 +45,7 @@ var (
 	notGranting = wordSet(`public publishable pub cache idempotency partition sort range hash row foreign object s3 file project issue
 		routing lookup group unique index dedup dedupe translation i18n message item storage surrogate websocket site host
 		page next prev previous continuation pagination cursor sync resume delta cancel cancellation change lock request
+		turn trace correlation sequence version parent ancestry
 		eos bos pad unk sep cls mask stop start end first last max min per`)
 	// These end the name of something about a credential, as in API_KEY_FILE.
 	describing = wordSet(`id ids name names file path dir url uri endpoint type kind length len size count limit ttl timeout expiry expires
@@ -151,7 +152,7 @@ func (c class) admits(value string) bool {
 	case key:
 		return len(value) >= shortestKnown && !keywords[strings.ToLower(value)] && !isConstant(value)
 	}
-	return isGenerated(value)
+	return IsGenerated(value)
 }
 
 func (c class) kind() string {
@@ -159,10 +160,4 @@ func (c class) kind() string {
 		return Password
 	}
 	return Credential
-}
-
-// IsName reports whether a header or URL parameter of this name carries a credential.
-func IsName(name string) bool {
-	c := classOf(name)
-	return c != innocent && c != cookie
 }

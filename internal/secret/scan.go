@@ -3,6 +3,7 @@ package secret
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"slices"
 )
 
@@ -24,6 +25,13 @@ func search(text []byte, known []*index) []Match {
 }
 
 func (s *scan) run() {
+	defer s.merge()
+	if hasColour(s.text) {
+		// A code may stand inside a key, as grep puts it, or between two words.
+		s.decode(0, len(s.text), coloursRemoved)
+		s.decode(0, len(s.text), coloursAsSpaces)
+		return
+	}
 	for _, x := range s.known {
 		s.knownValues(x)
 	}
@@ -35,23 +43,17 @@ func (s *scan) run() {
 		s.decode(start, end, stringEscapes)
 		at = end
 	}
-	s.merge()
 }
 
 // plain searches a part that has no string escapes. A value may run past its end.
 func (s *scan) plain(from, to int) {
-	part := s.text[from:to]
-	if len(part) < shortestKnown && len(s.known) == 0 && to == len(s.text) {
-		return
+	for at, cued := from, from; cued < to; {
+		start, end := s.longWords(at, to)
+		s.cues(cued, start)
+		if cued, at = end, end; start < end {
+			cued -= longestName
+		}
 	}
-	if hasColour(part) {
-		// A code may stand inside a key, as grep puts it, or between two words.
-		s.decode(from, to, coloursRemoved)
-		s.decode(from, to, coloursAsSpaces)
-		return
-	}
-	s.longWords(from, to)
-	s.cues(from, to)
 	for at := from; ; {
 		i := bytes.IndexByte(s.text[at:to], '%')
 		if i < 0 {
@@ -69,12 +71,11 @@ func (s *scan) plain(from, to int) {
 	}
 }
 
-// stems holds a bit for each three letters at which something may start. Five
-// bits of each byte make its case not count.
-var stems = func() (set [1 << 9]uint64) {
-	for _, stem := range append([]string{"://", "-u ", "use", "bea", "hea", "url"}, nameStems...) {
-		key := uint(stem[0]&31)<<10 | uint(stem[1]&31)<<5 | uint(stem[2]&31)
-		set[key>>6] |= 1 << (key & 63)
+// stems marks each three letters at which something may start. Five bits of each
+// byte make its case not count.
+var stems = func() (set [1 << 15]uint8) {
+	for _, stem := range append([]string{"://", "-u ", "-us", "bea", "hea", "url"}, nameStems...) {
+		set[stemKey([]byte(stem))] = 1
 	}
 	return set
 }()
@@ -100,23 +101,39 @@ func (s *scan) cues(from, to int) {
 	}
 }
 
-func nextStem(text []byte, from int) int {
-	key := uint(0)
-	for i := from; i < len(text); i++ {
-		key = key<<5 | uint(text[i]&31)
-		if stems[key>>6&511]&(1<<(key&63)) != 0 && i-2 >= from {
-			return i - 2
+func stemKey(text []byte) uint {
+	return uint(text[0]&31) | uint(text[1]&31)<<5 | uint(text[2]&31)<<10
+}
+
+// nextStem is where most of the time goes, so it tries six places at once.
+func nextStem(text []byte, at int) int {
+	for ; at+8 <= len(text); at += 6 {
+		keys := binary.LittleEndian.Uint64(text[at:])
+		keys = keys&0x001f001f001f001f | keys&0x1f001f001f001f00>>3
+		keys = keys&0x000003ff000003ff | keys&0x03ff000003ff0000>>6
+		keys = keys&0xfffff | keys>>32<<20
+		const mask = 1<<15 - 1
+		if stems[keys&mask]|stems[keys>>5&mask]|stems[keys>>10&mask]|stems[keys>>15&mask]|stems[keys>>20&mask]|stems[keys>>25&mask] != 0 {
+			break
+		}
+	}
+	for ; at+3 <= len(text); at++ {
+		if stems[stemKey(text[at:])] != 0 {
+			return at
 		}
 	}
 	return len(text)
 }
 
 func (s *scan) add(start, end int, kind string, sure bool) {
-	s.found = append(s.found, Match{Start: start, End: end, Kind: kind, Sure: sure, value: string(s.text[start:end])})
+	s.found = append(s.found, Match{Start: start, End: end, Kind: kind, Sure: sure, Value: string(s.text[start:end])})
 }
 
 // merge sorts the matches and joins those that overlap.
 func (s *scan) merge() {
+	if len(s.found) < 2 {
+		return
+	}
 	slices.SortStableFunc(s.found, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	out := s.found[:0]
 	for _, m := range s.found {

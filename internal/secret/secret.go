@@ -38,9 +38,8 @@ type Match struct {
 	// Sure is set if the value looks like a working credential. Without it, the
 	// value is worth removing but not worth failing a build for.
 	Sure bool
-
-	// value is the secret without the encodings that it was found under.
-	value string
+	// Value is the secret without the encodings that it was found under.
+	Value string
 }
 
 // Find returns the secrets that their shape or place gives away, in order and
@@ -57,6 +56,7 @@ func Scrub(text string) string { return new(Scrubber).Scrub(text) }
 // called concurrently, but not while values are added.
 type Scrubber struct {
 	pinned, recent, older index
+	forgotten             int
 }
 
 // Add makes values known, such as a request's own key. It passes over one that
@@ -71,9 +71,12 @@ func (s *Scrubber) Add(values ...string) {
 // nothing gives them away, as when a model repeats a password that it has read.
 func (s *Scrubber) Learn(text []byte) {
 	for _, m := range Find(text) {
-		s.Remember(Known{Value: m.value, Kind: m.Kind})
+		s.Remember(Known{Value: m.Value, Kind: m.Kind})
 	}
 }
+
+// Learnt returns a number that grows whenever a value becomes known.
+func (s *Scrubber) Learnt() int { return s.forgotten + s.pinned.count + s.older.count + s.recent.count }
 
 // Find returns the places that [Scrubber.Scrub] would replace, in order and
 // without overlaps.

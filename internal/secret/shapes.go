@@ -68,9 +68,10 @@ var shapes = []shape{
 
 const privateKey = "private key"
 
-var startsShape = func() (set byteSet) {
+// startsShape marks the first two bytes of each shape.
+var startsShape = func() (set [1 << 7][1 << 7]bool) {
 	for _, shape := range shapes {
-		set[shape.prefix[0]] = true
+		set[shape.prefix[0]][shape.prefix[1]] = true
 	}
 	return set
 }()
@@ -78,8 +79,9 @@ var startsShape = func() (set byteSet) {
 var inLongWord = alnumAnd("-_+/.")
 
 // longWords looks at each run of characters that is long enough to be a key.
-// It steps over short words without reading most of their bytes.
-func (s *scan) longWords(from, to int) {
+// It steps over short words without reading most of their bytes. It stops after
+// a blob, such as an image, and returns its place.
+func (s *scan) longWords(from, to int) (blobStart, blobEnd int) {
 	text := s.text[:to]
 	for start := from; start+shortestBase64 <= to; {
 		i := start + shortestBase64 - 1
@@ -91,24 +93,32 @@ func (s *scan) longWords(from, to int) {
 			continue
 		}
 		end := skip(text, start+shortestBase64, &inLongWord)
-		start = max(end, s.longWord(start, end)) + 1
+		read, blob := s.longWord(start, end)
+		if blob {
+			return start + longestName, end
+		}
+		start = max(end, read) + 1
 	}
+	return to, to
 }
 
 // longWord tries each start of a word in a run, such as the parts of a path. It
 // returns the end of what it has read, which wrapped base64 takes past the run.
-func (s *scan) longWord(start, end int) (read int) {
+func (s *scan) longWord(start, end int) (read int, blob bool) {
 	for at := start; at+shortestBase64 <= end; {
 		if read = s.shapeAt(at); read == at {
 			read = s.base64At(at)
 		}
+		if end-at <= shortestBase64+2 { // no other word fits
+			break
+		}
 		next := skip(s.text[:end], max(at, read), &inWord)
-		if read == at && next-at >= 32 && isAny(byteAt(s.text, next), "+/") && end-start > 256 {
-			return end // an image or a signature, where any prefix turns up by chance
+		if read == at && next-at >= 32 && end-start > 256 && (next == end || s.text[next] != '.') {
+			return end, true // any prefix turns up in it by chance
 		}
 		at = next + 1
 	}
-	return read
+	return read, false
 }
 
 // shapeAt adds the key that starts at an offset, and returns its end.
@@ -117,7 +127,10 @@ func (s *scan) shapeAt(start int) (end int) {
 	if hasPrefix(text[start:], "eyJ") {
 		return s.jwtAt(start)
 	}
-	for i := 0; startsShape[text[start]] && i < len(shapes); i++ {
+	if !startsShape[text[start]][text[start+1]] {
+		return start
+	}
+	for i := range shapes {
 		shape := &shapes[i]
 		if !hasPrefix(text[start:], shape.prefix) {
 			continue
@@ -149,7 +162,7 @@ func amidBase64(text []byte, at int) bool {
 	for from > max(0, at-40) && inPadded[text[from-1]] {
 		from--
 	}
-	return at-from == 40 && isGenerated(string(text[from:at]))
+	return at-from == 40 && IsGenerated(string(text[from:at]))
 }
 
 // jwtAt adds a token of three parts, or the five of an encrypted one.

@@ -18,8 +18,9 @@ var (
 	// Other tools' marks of a removed value.
 	marks = []string{"redact", "filtered", "scrubbed", "placeholder", "masked", "censored", "sanitiz", "xxxxx", "****", "...", ellipsis, "••"}
 
-	// template matches $VAR, ${…}, $(…), {{…}}, {name}, <…>, [name], %s, %VAR% and #{…}.
-	template = regexp.MustCompile(`^(?:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_.:]*|\d)|[$#]?\{\{?[\w .:|'"()\[\]$/?=-]*\}?\}|\$\([\w ./-].*\)|<[\w .:/-]+>|\[[A-Za-z _-]+\]|%(?:\(\w+\))?[svq]|%\w+%)$|\$\{[A-Za-z_][\w.]*(?::?[-?][^}]*)?\}|^(?:\$?\{\{|\$\([a-z]+)$`)
+	// template matches $VAR, ${…}, $(…), {{…}}, {name}, <…>, [name], %s, %VAR%, #{…}
+	// and regular expressions.
+	template = regexp.MustCompile(`^(?:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_.:]*|\d)|[$#]?\{\{?[\w .:|'"()\[\]$/?=-]*\}?\}|\$\([\w ./-].*\)|<[\w .:/-]+>|\[[A-Za-z _-]+\]|%(?:\(\w+\))?[svq]|%\w+%)$|\$\{(?:[A-Za-z_][\w.]*(?::?[-?][^}]*)?\}|[A-Za-z][a-z]{2})|\(\?:|\[\^?(?:a-[fz]|A-[FZ]|0-9)|^(?:\$?\{\{|\$\([a-z]+)$`)
 	location = regexp.MustCompile(`^(?:[a-z][a-z0-9+.-]*://|arn:|[A-Za-z]:\\[A-Za-z]+\\|(?:~|\.\.?)/[\w./-]*$|/[a-z.][\w.-]*(?:/[\w.@-]+)*/?$|[\w./-]+\.(?:pem|key|json|txt|ya?ml|p12|crt|pub)$)`)
 	constant = regexp.MustCompile(`^[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+$`)
 	uuid     = regexp.MustCompile(`[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
@@ -35,21 +36,22 @@ func letterRuns(s string) []string {
 
 // IsPlaceholder reports whether a value only stands in for a credential.
 func IsPlaceholder(value string) bool {
-	if containsAny(strings.ToLower(value), marks...) || strings.HasPrefix(Placeholder, value) || strings.Trim(value, value[:1]) == "" || template.MatchString(value) {
+	if containsAny(strings.ToLower(value), marks...) || strings.HasPrefix(Placeholder, value) || strings.Trim(value, value[:1]) == "" ||
+		strings.ContainsAny(value, "${<[%(") && template.MatchString(value) {
 		return true
 	}
 	list := words(value)
 	if len(list) == 0 {
 		return false
 	}
-	return list[0] == "your" || slices.Contains(list, "your") && !isGenerated(value) ||
+	return list[0] == "your" || slices.Contains(list, "your") && !IsGenerated(value) ||
 		skip([]byte(value), 0, &inWord) == len(value) && !slices.ContainsFunc(list, func(word string) bool { return !standIns[word] })
 }
 
 // LooksReal reports whether a value looks like a working credential: generated,
 // and with no sign of having been typed for a test or a manual.
 func LooksReal(value string) bool {
-	if !isGenerated(value) || IsPlaceholder(value) || strings.Contains(value, " ") || containsAny(strings.ToLower(value),
+	if !IsGenerated(value) || IsPlaceholder(value) || strings.Contains(value, " ") || containsAny(strings.ToLower(value),
 		"dummy", "example", "hidden", "removed", "changeme", "apikey", "invalid", "secret", "000000", "123456", "abcdef", "deadbeef", "aaaaaa") {
 		return false
 	}
@@ -61,7 +63,7 @@ func LooksReal(value string) bool {
 
 // isLocation reports whether a value says where a secret is kept.
 func isLocation(value string) bool {
-	return location.MatchString(value) && (value[0] != '/' || noise(value) < 4 || isSlug(value))
+	return strings.ContainsAny(value, "/:.") && location.MatchString(value) && (value[0] != '/' || noise(value) < 4 || isSlug(value))
 }
 
 // isConstant reports whether a value is the name of a variable, as OPENAI_API_KEY is.
@@ -82,8 +84,8 @@ func noise(value string) (n int) {
 	return n
 }
 
-// isGenerated reports whether a value has the look of something random.
-func isGenerated(value string) bool {
+// IsGenerated reports whether a value has the look of something random.
+func IsGenerated(value string) bool {
 	switch {
 	case len(value) < 12 || strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return false
@@ -95,6 +97,31 @@ func isGenerated(value string) bool {
 	// Without symbols, names such as gpt-4o-2024-08-06 and v2/a1.png are as noisy.
 	return len(value) >= 16 && (noise(value) >= 3 && !isSlug(value) || noise(value)*3 >= len(value))
 }
+
+// isWordy reports whether most of a value's letters are in words that can be
+// pronounced, as an identifier's are.
+func isWordy(value string) bool {
+	inWords, all := 0, 0
+	for _, word := range words(value) {
+		letters := strings.TrimRight(word, "0123456789")
+		all += min(len(word), len(letters)+1) // a number is one step, as in ed25519
+		run, longest := 0, 0
+		for _, c := range []byte(letters) {
+			if run++; isAny(c, "aeiouy") {
+				run = 0
+			} else if isDigit(c) {
+				run = len(word)
+			}
+			longest = max(longest, run)
+		}
+		if len(letters) >= 3 && longest < min(len(letters), 4+len(letters)/8) || shortWords[letters] {
+			inWords += len(letters)
+		}
+	}
+	return inWords*4 >= all*3 && all > 0
+}
+
+var shortWords = wordSet("os re ed hs db id in to of by is as cfg ctx str pwd jwt sql rsa ssh tls http https b64encode b64decode")
 
 // isSlug reports whether s is all short words.
 func isSlug(s string) bool {
