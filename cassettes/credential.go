@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
 // A credential is a value that its place marks as private.
@@ -20,10 +22,13 @@ type credential struct {
 }
 
 const (
-	kindCredential = "credential"
-	kindIdentity   = "account id" // scrubbed, but grants no access
-	kindCookie     = "cookie"     // mostly a load balancer's
+	kindCredential = secret.Credential
+	kindCookie     = secret.Cookie // mostly a load balancer's
 	kindSession    = "session cookie"
+	kindSigV4      = "AWS signature"
+	// kindIdentity grants no access. It is removed from URLs, headers and
+	// errors, and never from what the loop or the model said.
+	kindIdentity = "account name"
 )
 
 var separators = strings.NewReplacer("-", "", "_", "", ".", "")
@@ -34,6 +39,16 @@ func bareName(name string) string { return separators.Replace(strings.ToLower(na
 func hasSuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }
+
+var inWord = func() (set [256]bool) {
+	for c := range set {
+		set[c] = isAlnum(byte(c)) || c == '-' || c == '_'
+	}
+	return set
+}()
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isAlnum(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func contains(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
@@ -61,7 +76,15 @@ func queryKind(name string) string {
 	return nameKind(name)
 }
 
-var sigV4Part = regexp.MustCompile(`(?:Credential|Signature)=([^/,\s]+)`)
+// sigV4Key matches the key's id. A signature made with a dummy key looks as real as any.
+var sigV4Key = regexp.MustCompile(`Credential=([^/,\s]+)`)
+
+// placedCredentials lists the values that headers and the URL mark as private.
+func placedCredentials(in *Interaction) []credential {
+	found := urlCredentials(nil, &in.Request)
+	found = headerCredentials(found, "request", in.Request.Header)
+	return headerCredentials(found, "response", in.Response.Header)
+}
 
 // headerCredentials appends the bare values in h, without schemes or attributes.
 func headerCredentials(found []credential, side string, h http.Header) []credential {
@@ -91,20 +114,14 @@ func headerCredentials(found []credential, side string, h http.Header) []credent
 				}
 			case kind == "" && !strings.EqualFold(scheme, "Bearer"):
 			case strings.HasPrefix(scheme, "AWS4-"):
-				parts := sigV4Part.FindAllStringSubmatch(token, -1)
-				for i, part := range parts {
-					if i == 0 {
-						add("AWS signature", part[1])
-					} else {
-						add(kindIdentity, part[1]) // one made with a dummy key looks as real
-					}
+				if id := sigV4Key.FindStringSubmatch(token); id != nil {
+					add(kindSigV4, id[1])
 				}
 			case strings.EqualFold(scheme, "Basic"):
 				plain, err := base64.StdEncoding.DecodeString(token)
 				if user, password, ok := strings.Cut(string(plain), ":"); ok && err == nil {
-					add(kindIdentity, token)
-					add(kindCredential, user)
-					token = password
+					found = userCredentials(found, side+" header "+name, user, password)
+					continue
 				}
 				add(kindCredential, token)
 			case token != "" && kind != kindIdentity:
@@ -139,12 +156,42 @@ func unescape(s string) string {
 	return s
 }
 
-func urlCredentials(found []credential, raw string) []credential {
-	_, user, _, query := splitURL(raw)
-	if user != "" {
-		for part := range strings.SplitSeq(user, ":") {
-			found = append(found, credential{"URL user info", kindCredential, unescape(part)})
+// userCredentials appends a password, and the user's name if that is a token.
+func userCredentials(found []credential, where, user, password string) []credential {
+	if password == "" || secret.IsGenerated(user) {
+		found = append(found, credential{where, kindCredential, user})
+	}
+	return append(found, credential{where, kindCredential, password})
+}
+
+var apiVersion = regexp.MustCompile(`^v\d\w{0,8}$`)
+
+// pathTokens returns the segments of a path in which a gateway takes its key.
+// They are generated, as are the ids of files and responses, but those follow
+// both the API's version and their collection's name.
+func pathTokens(method, address string) (tokens []string) {
+	segments := strings.Split(address, "/")
+	version := slices.IndexFunc(segments, apiVersion.MatchString)
+	for i := 1; i < len(segments)-1; i++ {
+		before := strings.ToLower(segments[i-1])
+		member := i > 1 && hasSuffix(before, "s", "model") && !hasSuffix(before, "keys", "tokens", "secrets")
+		if (i < version || method == http.MethodPost && !member) && secret.IsGenerated(segments[i]) {
+			tokens = append(tokens, segments[i])
 		}
+	}
+	return tokens
+}
+
+const inPath = "URL path"
+
+func urlCredentials(found []credential, req *Request) []credential {
+	_, userInfo, address, query := splitURL(req.URL)
+	if userInfo != "" {
+		user, password, _ := strings.Cut(userInfo, ":")
+		found = userCredentials(found, "URL user info", unescape(user), unescape(password))
+	}
+	for _, token := range pathTokens(req.Method, address) {
+		found = append(found, credential{inPath, kindCredential, unescape(token)})
 	}
 	for pair := range strings.SplitSeq(query, "&") {
 		if name, value, ok := strings.Cut(pair, "="); ok {
@@ -176,21 +223,12 @@ func isTokenExchange(r *Request) bool {
 	return json.Unmarshal(r.Body, &top, lenientJSON) == nil && (top["grant_type"] != nil || top["grantType"] != nil)
 }
 
-// fieldKind says what a body's field holds, or "" if nothing private.
-func fieldKind(name string, exchange bool) string {
-	switch name = bareName(name); name {
-	case "accesstoken", "refreshtoken", "idtoken", "clientsecret", "clientassertion", "subjecttoken",
-		"apikey", "xapikey", "authorization", "authorizationtoken", "secretaccesskey", "sessiontoken":
+// exchangedKind says what a field of a token exchange holds, or "" if nothing private.
+func exchangedKind(name string) string {
+	if slices.Contains([]string{"code", "codeverifier", "devicecode"}, bareName(name)) {
 		return kindCredential
-	case "code", "codeverifier", "devicecode":
-		if exchange {
-			return kindCredential
-		}
 	}
-	if exchange {
-		return nameKind(name)
-	}
-	return ""
+	return nameKind(name)
 }
 
 // A namedValue is the place of a field's value, still escaped, in a body.

@@ -1,25 +1,26 @@
 package cassettes
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
+	"hash/maphash"
+	"maps"
 	"net/http"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
-const redacted = "REDACTED"
+const redacted = secret.Placeholder
 
 // A Redaction names more to remove from URLs, headers and bodies. It adds to
 // the built-in scrubbing, which cannot be turned off. Set any of the first
 // three fields.
 type Redaction struct {
-	Text    string         // this text, also when it is URL- or JSON-escaped
+	Text    string         // this text, also when it is escaped or in base64
 	Pattern *regexp.Regexp // its matches, or their first group if it has one
 	Name    string         // the value of this header, query parameter or body field, and its echoes
 	With    string         // the replacement, taken literally; "REDACTED" if empty
@@ -44,50 +45,50 @@ func (c *Cassette) Scrubbed(redact ...Redaction) *Cassette {
 	return &clean
 }
 
+// A Removal counts the different values of one kind that were kept out of a recording.
+type Removal struct {
+	Kind  string // such as "password" or "Anthropic API key"
+	Count int
+}
+
+// kindRedaction is the kind of what a [Redaction] names.
+const kindRedaction = "redacted value"
+
 // A scrubber first learns the private values of a run from their places, and
-// then removes them wherever they stand.
+// then removes them wherever they stand. Its memory is bounded.
 type scrubber struct {
 	redactions []Redaction
-	// Values are indexed by how they begin, so that one pass finds any of them:
-	// SigV4 brings a new one with every request.
-	known  map[uint64][]knownValue
-	starts [1 << 10]uint64 // a bit for each first two bytes
+	known      *secret.Scrubber
+	// Each request repeats the history, so a value is counted once, by its hash.
+	counted map[uint64]bool
+	counts  map[string]int
 }
-
-type knownValue struct{ text, with string }
-
-const shortestEcho = 8
 
 func newScrubber(redact []Redaction) *scrubber {
-	return &scrubber{redactions: redact, known: map[uint64][]knownValue{}}
+	s := &scrubber{redactions: redact, known: &secret.Scrubber{}, counted: map[uint64]bool{}, counts: map[string]int{}}
+	for _, r := range redact {
+		s.known.Remember(secret.Known{Value: r.Text, Kind: kindRedaction, With: r.With, Pinned: true})
+	}
+	return s
 }
 
-// spellings lists the ways in which a value is written inside other text.
-func spellings(value string) []string {
-	quoted, _ := jsontext.AppendQuote(nil, value)
-	inJSON := string(quoted[1 : len(quoted)-1])
-	forHTML := strings.NewReplacer("&", `\u0026`, "<", `\u003c`, ">", `\u003e`)
-	list := []string{value, url.QueryEscape(value), url.PathEscape(value), inJSON, forHTML.Replace(inJSON),
-		strings.ReplaceAll(inJSON, "/", `\/`), strings.ReplaceAll(inJSON, "=", `\u003d`), strings.ReplaceAll(inJSON, "+", `\u002B`)}
-	slices.Sort(list)
-	return slices.Compact(list)
+const mostCounted = 100_000
+
+var countSeed = maphash.MakeSeed()
+
+func (s *scrubber) count(kind, value string) {
+	if hash := maphash.String(countSeed, value); !s.counted[hash] && len(s.counted) < mostCounted && !secret.IsPlaceholder(value) {
+		s.counted[hash] = true
+		s.counts[kind]++
+	}
 }
 
-// remember notes a value, unless it is so plain that its echoes would be
-// ordinary text, as with the dummy keys "test" and "ollama".
-func (s *scrubber) remember(value, with string) {
-	plainWord := len(value) < 12 && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == ""
-	dummy := len(value) < 14 && isPlaceholder(value) && !strings.ContainsAny(value, "0123456789")
-	if len(value) < shortestEcho || plainWord || dummy || value == with {
-		return
+// removals lists what scrub has removed so far, by kind.
+func (s *scrubber) removals() (list []Removal) {
+	for _, kind := range slices.Sorted(maps.Keys(s.counts)) {
+		list = append(list, Removal{kind, s.counts[kind]})
 	}
-	for _, text := range spellings(value) {
-		head := binary.LittleEndian.Uint64([]byte(text[:shortestEcho]))
-		if !slices.ContainsFunc(s.known[head], func(k knownValue) bool { return k.text == text }) {
-			s.known[head] = append(s.known[head], knownValue{text, with})
-			s.starts[uint16(head)>>6] |= 1 << (head & 63)
-		}
-	}
+	return list
 }
 
 // named returns the replacement that the user gave for a name, or "".
@@ -100,22 +101,21 @@ func (s *scrubber) named(name string) string {
 	return ""
 }
 
-var cookieID = regexp.MustCompile(`^[\w-]*\d[\w-]*$`)
-
 func (s *scrubber) learn(in *Interaction) {
+	remember := func(value, kind, with string) { s.known.Remember(secret.Known{Value: value, Kind: kind, With: with}) }
 	for _, c := range placedCredentials(in) {
-		// Short cookies are settings, such as a time zone, that prompts hold too.
-		if c.kind != kindCookie || len(c.value) >= 20 || cookieID.MatchString(c.value) {
-			s.remember(c.value, redacted)
+		// Other cookies are settings, such as a time zone, that prompts hold too.
+		if c.kind != kindIdentity && (c.kind != kindCookie || secret.IsGenerated(c.value)) {
+			remember(c.value, issuer(c), "")
 		}
 	}
 	for i, h := range []http.Header{in.Request.Header, in.Response.Header} {
 		for name, values := range h {
 			for _, value := range values {
 				if with := s.named(name); with != "" {
-					s.remember(value, with)
-				} else if i == 0 && !keepsHeader(name) && looksRandom(value) && !isSlug([]byte(value)) && !strings.EqualFold(name, "Host") {
-					s.remember(value, redacted) // a gateway's key can have any name
+					remember(value, kindRedaction, with)
+				} else if i == 0 && !keepsHeader(name) && !strings.EqualFold(name, "Cookie") && secret.CouldBeKey(name, value) {
+					remember(value, kindCredential, "")
 				}
 			}
 		}
@@ -123,30 +123,16 @@ func (s *scrubber) learn(in *Interaction) {
 	_, _, _, query := splitURL(in.Request.URL)
 	for pair := range strings.SplitSeq(query, "&") {
 		if name, value, _ := strings.Cut(pair, "="); s.named(name) != "" {
-			s.remember(unescape(value), s.named(name))
+			remember(unescape(value), kindRedaction, s.named(name))
 		}
 	}
 	exchange := isTokenExchange(&in.Request)
-	for _, text := range [][]byte{[]byte(in.Request.URL), in.Request.Body, in.Response.Body} {
-		for _, e := range slices.Concat(s.fieldEdits(text, exchange), patternEdits(text, accountPatterns)) {
-			value := string(text[e.start:e.end])
-			s.remember(value, e.with)
-			s.remember(unescape(value), e.with)
-			if plain, err := jsontext.AppendUnquote(nil, `"`+value+`"`); err == nil {
-				s.remember(string(plain), e.with)
+	for _, body := range [][]byte{in.Request.Body, in.Response.Body} {
+		text, frames := unframed(body)
+		for _, m := range slices.Concat(s.fieldMatches(text, exchange), searchBody(text, len(frames) > 0, secret.Find)) {
+			if m.Kind != kindIdentity {
+				remember(m.Value, m.Kind, m.With)
 			}
-		}
-	}
-}
-
-// learnEnvironment notes the keys that a tool's output may hold though no
-// header ever does, such as AWS's secret key or another provider's.
-func (s *scrubber) learnEnvironment(env []string) {
-	for _, entry := range env {
-		name, value, _ := strings.Cut(entry, "=")
-		named := hasSuffix(strings.ToUpper(name), "_KEY", "_TOKEN", "_SECRET", "_PASSWORD", "_TOKEN_BEDROCK")
-		if named && looksReal(credential{value: value}) && !isSlug([]byte(value)) {
-			s.remember(value, redacted)
 		}
 	}
 }
@@ -168,9 +154,15 @@ func keepsHeader(name string) bool {
 func (s *scrubber) scrub(in Interaction) Interaction {
 	req, res := &in.Request, &in.Response
 	exchange := isTokenExchange(req)
-	req.URL = s.scrubURL(req.URL)
+	placed := placedCredentials(&in)
+	for _, c := range placed {
+		if c.kind != kindIdentity && c.kind != kindCookie {
+			s.count(issuer(c), c.value)
+		}
+	}
+	req.URL = s.scrubURL(req.Method, req.URL)
 	req.Header, res.Header = s.scrubHeader(req.Header), s.scrubHeader(res.Header)
-	req.Body = s.scrubBody(req.Body, nil, exchange)
+	req.Body = s.scrubBody(req.Body, nil, exchange, s.find)
 
 	var ends []int
 	if res.chunksCover() {
@@ -180,7 +172,11 @@ func (s *scrubber) scrub(in Interaction) Interaction {
 			ends = append(ends, end)
 		}
 	}
-	res.Body = s.scrubBody(res.Body, ends, exchange)
+	find := s.find
+	if res.Status >= 400 { // an error may name the account, and holds no turn
+		find = func(text []byte) []secret.Match { return append(s.find(text), accountNames(text, placed)...) }
+	}
+	res.Body = s.scrubBody(res.Body, ends, exchange, find)
 	old := res.Chunks
 	res.Chunks = nil
 	var next Chunk
@@ -203,7 +199,7 @@ func (s *scrubber) scrubHeader(h http.Header) http.Header {
 		}
 		for _, value := range values {
 			if strings.Contains(value, "://") || strings.EqualFold(name, "Location") {
-				value = s.scrubURL(value)
+				value = s.scrubURL(http.MethodGet, value)
 			} else {
 				value = s.scrubText(value)
 			}
@@ -215,9 +211,12 @@ func (s *scrubber) scrubHeader(h http.Header) http.Header {
 
 var urlProject = regexp.MustCompile(`(/v\d\w*/projects/)[^/:]+`)
 
-func (s *scrubber) scrubURL(raw string) string {
+func (s *scrubber) scrubURL(method, raw string) string {
 	raw, _, _ = strings.Cut(raw, "#")
 	scheme, _, rest, query := splitURL(raw)
+	for _, token := range pathTokens(method, rest) {
+		rest = strings.Replace(rest, "/"+token+"/", "/"+redacted+"/", 1)
+	}
 	rest = urlProject.ReplaceAllString(rest, "${1}"+redacted)
 	if query == "" {
 		return s.scrubText(scheme + rest)
@@ -231,98 +230,74 @@ func (s *scrubber) scrubURL(raw string) string {
 	return s.scrubText(scheme + rest + "?" + strings.Join(parameters, "&"))
 }
 
-func (s *scrubber) scrubText(text string) string {
-	return string(applyEdits([]byte(text), ordered(s.textEdits([]byte(text))), nil))
+// scrubText is for a URL or a header's value.
+func (s *scrubber) scrubText(value string) string {
+	text := []byte(value)
+	return string(applyEdits(text, s.edits(append(s.find(text), accountNames(text, nil)...)), nil))
 }
 
-// fieldEdits replaces the values of a body's private fields.
-func (s *scrubber) fieldEdits(body []byte, exchange bool) (edits []edit) {
+// find returns what is private in any text.
+func (s *scrubber) find(text []byte) []secret.Match {
+	var found []secret.Match
+	for _, r := range s.redactions {
+		if r.Pattern != nil {
+			found = append(found, patternMatches(text, r, kindRedaction)...)
+		}
+	}
+	return append(found, s.known.Find(text)...)
+}
+
+// fieldMatches returns the values of the fields that the user named, and of a
+// token exchange's private ones.
+func (s *scrubber) fieldMatches(body []byte, exchange bool) (found []secret.Match) {
+	if !exchange && len(s.redactions) == 0 {
+		return nil
+	}
 	for f := range namedValues(body) {
-		with := s.named(string(f.name))
-		if with == "" {
-			if !exchange && f.end-f.start < 16 || fieldKind(string(f.name), exchange) == "" {
+		m := secret.Match{Start: f.start, End: f.end, Kind: kindRedaction, With: s.named(string(f.name))}
+		if m.With == "" {
+			if m.Kind = exchangedKind(string(f.name)); !exchange || m.Kind == "" {
 				continue
 			}
-			if with = redacted; bytes.HasPrefix(body[f.start:f.end], []byte("Bearer ")) {
-				f.start += len("Bearer ")
-			}
-			if !exchange && bytes.ContainsRune(body[f.start:f.end], ' ') && !bytes.HasPrefix(body[f.start:], []byte("Basic ")) {
-				continue // prose, such as a parameter's description
-			}
 		}
-		edits = append(edits, edit{f.start, f.end, with})
+		if m.Value = string(body[f.start:f.end]); isForm(body) {
+			m.Value = unescape(m.Value)
+		} else if plain, err := jsontext.AppendUnquote(nil, `"`+m.Value+`"`); err == nil {
+			m.Value = string(plain)
+		}
+		found = append(found, m)
 	}
-	return edits
+	return found
 }
 
-// Each built-in pattern begins with a literal, which keeps the search fast.
-var (
-	accountPatterns = []Redaction{
-		{Pattern: regexp.MustCompile(`arn(?::|%3[Aa])aws[\w-]*(?::|%3[Aa])[\w-]+(?::|%3[Aa])[\w-]*(?::|%3[Aa])(\d{12})`), With: "000000000000"},
-		{Pattern: regexp.MustCompile(`projects(?:\\?/|%2[Ff])([\w.:-]+)(?:\\?/|%2[Ff])(?:locations|serviceAccounts)\b`)},
-	}
-	keyPatterns = []Redaction{
-		{Pattern: privateKey},
-		{Pattern: regexp.MustCompile(`X-(?:Amz|Goog)-(?:Signature|Credential|Security-Token)=([\w%/+=.@-]+)`)},
-		{Pattern: regexp.MustCompile(`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}`)},
-	}
-)
-
-func patternEdits(text []byte, redactions []Redaction) (edits []edit) {
-	for _, r := range redactions {
-		with := cmp.Or(r.With, redacted)
-		if r.Pattern != nil {
-			for _, m := range r.Pattern.FindAllSubmatchIndex(text, -1) {
-				if len(m) > 2 && m[2] >= 0 {
-					m = m[2:]
-				}
-				edits = append(edits, edit{m[0], m[1], with})
-			}
-		}
-		if r.Text == "" {
-			continue
-		}
-		for _, spelling := range spellings(r.Text) {
-			for at := 0; ; {
-				i := bytes.Index(text[at:], []byte(spelling))
-				if i < 0 {
-					break
-				}
-				edits = append(edits, edit{at + i, at + i + len(spelling), with})
-				at += i + len(spelling)
-			}
-		}
-	}
-	return edits
+// Each pattern begins with a literal, which keeps the search fast.
+var accountPatterns = []Redaction{
+	{Pattern: regexp.MustCompile(`arn(?::|%3[Aa])aws[\w-]*(?::|%3[Aa])[\w-]+(?::|%3[Aa])[\w-]*(?::|%3[Aa])(\d{12})`), With: "000000000000"},
+	{Pattern: regexp.MustCompile(`projects(?:\\?/|%2[Ff])([\w.:-]+)(?:\\?/|%2[Ff])(?:locations|serviceAccounts)(?:\\?/|%2[Ff])`)},
+	{Pattern: regexp.MustCompile(`org[-_][A-Za-z0-9]{24,26}\b`)},
+	{Pattern: regexp.MustCompile(`proj_[A-Za-z0-9]{24}\b`)},
 }
 
-// textEdits finds what is private in any text: known values, and key shapes.
-func (s *scrubber) textEdits(text []byte) []edit {
-	edits := slices.Concat(patternEdits(text, s.redactions), patternEdits(text, accountPatterns), patternEdits(text, keyPatterns))
-	for key := range shapedKeys(text) {
-		edits = append(edits, edit{key.start, key.end, redacted})
+// accountNames finds the ids of accounts and projects, by their forms and from
+// the exchange's own headers.
+func accountNames(text []byte, placed []credential) (found []secret.Match) {
+	for _, r := range accountPatterns {
+		found = append(found, patternMatches(text, r, kindIdentity)...)
 	}
-	for i := 0; len(s.known) > 0 && i+shortestEcho <= len(text); i++ {
-		head := binary.LittleEndian.Uint64(text[i:])
-		if s.starts[uint16(head)>>6]&(1<<(head&63)) == 0 {
-			continue
-		}
-		for _, k := range s.known[head] {
-			end := i + len(k.text)
-			if end <= len(text) && string(text[i:end]) == k.text && !insideNumber(text, i, end) {
-				edits = append(edits, edit{i, end, k.with})
-			}
+	for _, c := range placed {
+		if c.kind == kindIdentity && secret.IsGenerated(c.value) {
+			found = append(found, patternMatches(text, Redaction{Pattern: regexp.MustCompile(regexp.QuoteMeta(c.value))}, kindIdentity)...)
 		}
 	}
-	return edits
+	return found
 }
 
-// insideNumber reports whether a span of digits is, or is part of, a JSON
-// number, which a replacement would make invalid.
-func insideNumber(text []byte, start, end int) bool {
-	if len(bytes.Trim(text[start:end], "0123456789")) > 0 {
-		return false
+func patternMatches(text []byte, r Redaction, kind string) (found []secret.Match) {
+	for _, m := range r.Pattern.FindAllSubmatchIndex(text, -1) {
+		if len(m) > 2 && m[2] >= 0 {
+			m = m[2:]
+		}
+		found = append(found, secret.Match{Start: m[0], End: m[1], Kind: kind, With: r.With, Value: string(text[m[0]:m[1]])})
 	}
-	before := bytes.TrimRight(text[max(start-32, 0):start], "0123456789.- ")
-	return bytes.HasSuffix(before, []byte(`":`)) || bytes.HasSuffix(before, []byte(",")) || bytes.HasSuffix(before, []byte("["))
+	return found
 }

@@ -32,19 +32,23 @@ func TestNoSecretIsWritten(t *testing.T) {
 			secret(), keep("sk-proj-"+random(60)), keep("AIza"+random(35)), secret(), keep(random(64))),
 		fmt.Sprintf(`{"error":"arn:aws:iam::%s:user/a, projects/%s/locations/x, %s, %s, https://s3.test/a?X-Amz-Signature=%s"}`,
 			keep("918273645546"), keep("acme-prod"), keep("org-"+random(24)), url.QueryEscape(odd), secret()))
+	chat.Response.Status = http.StatusForbidden
 	chat.Request.URL = fmt.Sprintf("https://%s:%s@api.test/v1/projects/%s/locations/us/arn%%3Aaws%%3Abedrock%%3Aus%%3A%s%%3Ax?alt=sse&key=%s&apiKey=%s&X-Amz-Credential=%s&X-Amz-Security-Token=%s&X-Amz-Signature=%s",
-		secret(), echoed(), echoed(), keep("564738291011"), url.QueryEscape(odd), echoed(), secret(), echoed(), secret())
+		secret(), echoed(), secret(), keep("564738291011"), url.QueryEscape(odd), echoed(), secret(), echoed(), secret())
 	chat.Request.Header = http.Header{
-		"Authorization":       {"Bearer " + echoed(), "AWS4-HMAC-SHA256 Credential=" + echoed() + "/20260101/us/bedrock/aws4_request, Signature=" + echoed()},
+		"Authorization":       {"Bearer " + echoed(), "AWS4-HMAC-SHA256 Credential=" + echoed() + "/20260101/us/bedrock/aws4_request, Signature=" + secret()},
 		"Proxy-Authorization": {"Basic " + keep(b64("user:"+echoed()))},
 		"Cookie":              {"a=" + echoed() + "; b=" + echoed()},
 		"Anthropic-Version":   {"2023-06-01"},
 	}
-	for _, name := range []string{"x-api-key", "Api-Key", "X-Goog-Api-Key", "X-Amz-Security-Token", "OpenAI-Organization", "OpenAI-Project", "X-Goog-User-Project", "X-Gateway"} {
+	for _, name := range []string{"x-api-key", "Api-Key", "X-Goog-Api-Key", "X-Amz-Security-Token", "X-Gateway"} {
 		chat.Request.Header[name] = []string{echoed()}
 	}
+	for _, name := range []string{"OpenAI-Organization", "OpenAI-Project", "X-Goog-User-Project"} {
+		chat.Request.Header[name] = []string{secret()}
+	}
 	chat.Response.Header = http.Header{
-		"Set-Cookie": {"id=" + echoed() + "; Path=/"}, "Anthropic-Organization-Id": {echoed()}, "X-Unknown": {secret()},
+		"Set-Cookie": {"id=" + echoed() + "; Path=/"}, "Anthropic-Organization-Id": {secret()}, "X-Unknown": {secret()},
 		"Location": {"https://api.test/?token=" + secret()}, "X-Request-Id": {"req " + echoes[1]}, "Retry-After": {"2"},
 	}
 	form := simple("grant_type=refresh_token&refresh_token="+echoed()+"&client_secret="+secret()+"&code="+keep("q7Zp"), fmt.Sprintf(`{"access_token": %q, "id_token": %q}`, echoed(), secret()))

@@ -3,19 +3,33 @@ package cassettes
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"encoding/binary"
 	"hash/crc32"
-	"maps"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
 // An edit replaces a span of a text.
 type edit struct {
 	start, end int
 	with       string
+}
+
+// edits counts matches as removed, and returns their replacements in order.
+func (s *scrubber) edits(matches []secret.Match) (edits []edit) {
+	for _, m := range matches {
+		with := cmp.Or(m.With, redacted)
+		if m.Kind == kindRest {
+			with = m.With
+		} else if m.Value != with {
+			s.count(m.Kind, m.Value)
+		}
+		edits = append(edits, edit{m.Start, m.End, with})
+	}
+	return ordered(edits)
 }
 
 // ordered sorts edits, joins those that overlap and drops empty ones.
@@ -50,22 +64,24 @@ func applyEdits(text []byte, edits []edit, marks []int) []byte {
 	return out
 }
 
+// unframed returns a body as text, and where its binary frames end, if it has
+// any. Their lengths and checksums must not read as part of a word.
+func unframed(body []byte) (text []byte, frames []int) {
+	if frames = frameEnds(body); len(frames) == 0 {
+		return body, nil
+	}
+	text = bytes.Clone(body)
+	for start, i := 0, 0; i < len(frames); start, i = frames[i], i+1 {
+		copy(text[start:], strings.Repeat("\n", preludeSize))
+		copy(text[frames[i]-checksumSize:], strings.Repeat("\n", checksumSize))
+	}
+	return text, frames
+}
+
 // scrubBody returns a scrubbed copy of body, and moves marks to match.
-func (s *scrubber) scrubBody(body []byte, marks []int, exchange bool) []byte {
-	frames := frameEnds(body)
-	text := body
-	if len(frames) > 0 { // lengths and checksums must not read as part of a word
-		text = bytes.Clone(body)
-		for start, i := 0, 0; i < len(frames); start, i = frames[i], i+1 {
-			clear(text[start : start+preludeSize])
-			clear(text[frames[i]-checksumSize : frames[i]])
-		}
-	}
-	edits := append(s.textEdits(text), s.fieldEdits(text, exchange)...)
-	if !bytes.HasPrefix(body, []byte("{")) || !isJSON(body) { // an array may be a stream too
-		edits = append(edits, s.streamEdits(text, len(frames) > 0)...)
-	}
-	edits = ordered(edits)
+func (s *scrubber) scrubBody(body []byte, marks []int, exchange bool, find finder) []byte {
+	text, frames := unframed(body)
+	edits := s.edits(append(s.fieldMatches(text, exchange), searchBody(text, len(frames) > 0, find)...))
 	if len(frames) == 0 || len(edits) == 0 {
 		return applyEdits(body, edits, marks)
 	}
@@ -76,70 +92,6 @@ func (s *scrubber) scrubBody(body []byte, marks []int, exchange bool) []byte {
 		sealFrame(out[start:frames[i]])
 	}
 	return out
-}
-
-// streamEdits finds what a stream spreads over its events, as a model does
-// when it repeats a key a few characters at a time. It joins the values of
-// each JSON field and searches those.
-func (s *scrubber) streamEdits(body []byte, framed bool) (edits []edit) {
-	fields := map[string][]namedValue{}
-	for f := range namedValues(body) {
-		if f.start < f.end {
-			fields[string(f.name)] = append(fields[string(f.name)], f)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		pieces := fields[name]
-		if framed && name == "bytes" {
-			edits = append(edits, s.wrappedEdits(body, pieces)...)
-			continue
-		}
-		if len(pieces) < 2 || isLabel(name) {
-			continue
-		}
-		var joined []byte
-		ends := make([]int, len(pieces))
-		for i, p := range pieces {
-			joined = append(joined, body[p.start:p.end]...)
-			ends[i] = len(joined)
-		}
-		for _, e := range ordered(s.textEdits(joined)) {
-			for i := sort.SearchInts(ends, e.start+1); e.start < e.end; i++ {
-				shift, end := pieces[i].end-ends[i], min(e.end, ends[i])
-				edits = append(edits, edit{e.start + shift, end + shift, e.with})
-				e.start, e.with = end, ""
-			}
-		}
-	}
-	return edits
-}
-
-// isLabel reports whether a field repeats whole in each event. Joined, its
-// values would only look like one long key.
-func isLabel(name string) bool {
-	return hasSuffix(name, "id", "Id", "type", "model", "name", "object", "obfuscation", "fingerprint")
-}
-
-// wrappedEdits scrubs the events that a binary stream carries in base64.
-func (s *scrubber) wrappedEdits(body []byte, pieces []namedValue) (edits []edit) {
-	var joined []byte
-	ends := make([]int, len(pieces))
-	for i, p := range pieces {
-		event, err := decodeBase64(string(body[p.start:p.end]))
-		if err == nil {
-			joined = append(joined, event...)
-		}
-		ends[i] = len(joined)
-	}
-	found := ordered(slices.Concat(s.textEdits(joined), s.streamEdits(joined, false)))
-	if len(found) == 0 {
-		return nil
-	}
-	clean := applyEdits(joined, found, ends)
-	for start, i := 0, 0; i < len(pieces); start, i = ends[i], i+1 {
-		edits = append(edits, edit{pieces[i].start, pieces[i].end, base64.StdEncoding.EncodeToString(clean[start:ends[i]])})
-	}
-	return edits
 }
 
 // A frame of an AWS event stream is a prelude (total size, size of the headers,

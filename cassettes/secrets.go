@@ -1,11 +1,12 @@
 package cassettes
 
 import (
-	"bytes"
 	"cmp"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
 // A Secret says where a cassette holds a credential. It never has the value.
@@ -24,12 +25,6 @@ func (c *Cassette) Secrets() []Secret {
 	for i := range c.Interactions {
 		var found []Secret
 		for _, cred := range exposed(&c.Interactions[i]) {
-			if cred.kind == kindIdentity || cred.kind == kindCookie || !looksReal(cred) {
-				continue
-			}
-			for key := range shapedKeys([]byte(cred.value)) {
-				cred.kind = cmp.Or(key.kind, cred.kind)
-			}
 			found = append(found, Secret{i, cred.where, cred.kind})
 		}
 		slices.SortFunc(found, func(a, b Secret) int {
@@ -40,58 +35,64 @@ func (c *Cassette) Secrets() []Secret {
 	return secrets
 }
 
-func looksReal(c credential) bool {
-	if c.kind == kindPrivateKey {
-		return true
+// exposed lists an interaction's working credentials.
+func exposed(in *Interaction) (found []credential) {
+	for _, c := range placedCredentials(in) {
+		// A segment of a path may as well be a tenant's id.
+		if c.kind != kindIdentity && c.kind != kindCookie && c.where != inPath && looksReal(c) {
+			found = append(found, credential{where: c.where, kind: issuer(c)})
+		}
 	}
-	isKeyID := len(c.value) == 20 && (strings.HasPrefix(c.value, "AKIA") || strings.HasPrefix(c.value, "ASIA"))
-	return (isKeyID || looksRandom(c.value)) && !isPlaceholder(c.value)
-}
-
-const kindPrivateKey = "private key"
-
-// placedCredentials lists the values that headers and the URL mark as private.
-func placedCredentials(in *Interaction) []credential {
-	found := urlCredentials(nil, in.Request.URL)
-	found = headerCredentials(found, "request", in.Request.Header)
-	return headerCredentials(found, "response", in.Response.Header)
-}
-
-// exposed lists every candidate, by place and by shape.
-func exposed(in *Interaction) []credential {
-	found := placedCredentials(in)
-	byShape := func(text []byte, side, part, name string) {
-		for key := range shapedKeys(text) {
-			if !key.harmless {
-				found = append(found, credential{side + part + name, key.kind, string(text[key.start:key.end])})
+	add := func(where string, matches []secret.Match) {
+		for _, m := range matches {
+			if m.Sure && !slices.ContainsFunc(found, func(c credential) bool { return strings.HasPrefix(c.where, where) }) {
+				found = append(found, credential{where: where, kind: m.Kind})
 			}
 		}
 	}
-	if len(found) == 0 {
-		byShape([]byte(in.Request.URL), "URL", "", "")
-	}
+	add("URL", secret.Find([]byte(in.Request.URL)))
 	exchange := isTokenExchange(&in.Request)
 	message := func(side string, h http.Header, body []byte) {
 		for name, values := range h {
 			for _, value := range values {
-				byShape([]byte(value), side, " header ", name)
+				if len(value) < 20 { // as most are, and no key is
+					continue
+				}
+				if matches := secret.Find([]byte(value)); len(matches) > 0 && !contains(name, "Cookie") {
+					add(side+" header "+name, matches)
+				}
 			}
 		}
-		byShape(body, side, " body", "")
-		// Searching from a rare letter is many times faster than from a dash.
-		if bytes.Contains(body, []byte("VATE KEY-----")) && privateKey.Match(body) {
-			found = append(found, credential{side + " body", kindPrivateKey, ""})
+		for _, m := range secret.Find(body) {
+			if m.Sure {
+				found = append(found, credential{where: side + " body", kind: m.Kind})
+			}
 		}
 		if !exchange {
 			return
 		}
 		for f := range namedValues(body) {
-			if kind := fieldKind(string(f.name), true); kind != "" {
-				found = append(found, credential{side + " body", kind, unescape(string(body[f.start:f.end]))})
+			if exchangedKind(string(f.name)) == kindCredential && secret.LooksReal(unescape(string(body[f.start:f.end]))) {
+				add(side+" body", []secret.Match{{Kind: kindCredential, Sure: true}})
 			}
 		}
 	}
 	message("request", in.Request.Header, in.Request.Body)
 	message("response", in.Response.Header, in.Response.Body)
 	return found
+}
+
+func looksReal(c credential) bool {
+	if c.kind == kindSigV4 {
+		return len(secret.Find([]byte(c.value))) > 0 && !strings.Contains(c.value, "EXAMPLE")
+	}
+	return secret.LooksReal(c.value)
+}
+
+// issuer names a credential by its shape, if it has one.
+func issuer(c credential) string {
+	if shaped := secret.Find([]byte(c.value)); len(shaped) > 0 && c.kind == kindCredential {
+		return shaped[0].Kind
+	}
+	return c.kind
 }
