@@ -9,7 +9,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -72,7 +71,6 @@ func (r *Recorder) Open() error {
 func (r *Recorder) open() error {
 	if r.scrubber == nil {
 		r.scrubber, r.relays = newScrubber(r.Redactions), map[*relay]bool{}
-		r.scrubber.learnEnvironment(os.Environ())
 		if r.Path != "" {
 			r.output, r.err = newOutput(r.Path, r.Synthetic)
 		}
@@ -220,6 +218,16 @@ func (r *Recorder) keep(order int, in Interaction) Interaction {
 		r.err = cmp.Or(r.err, r.output.add(order, in, r.scrubber))
 	}
 	return in
+}
+
+// Removed says what scrubbing has kept out of the recording so far.
+func (r *Recorder) Removed() Removed {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.scrubber == nil {
+		return nil
+	}
+	return maps.Clone(r.scrubber.removed)
 }
 
 func (r *Recorder) complete(in Interaction) bool {

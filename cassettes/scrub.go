@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -45,10 +46,21 @@ func (c *Cassette) Scrubbed(redact ...Redaction) *Cassette {
 	return &clean
 }
 
-// A Removal counts the different values of one kind that were kept out of a recording.
-type Removal struct {
-	Kind  string // such as "password" or "Anthropic API key"
-	Count int
+// Removed counts the different values that were kept out of a recording, by
+// kind, such as "password" or "Anthropic API key".
+type Removed map[string]int
+
+// String lists the counts, as in "1 GitHub token, 2 passwords".
+func (r Removed) String() string {
+	var counts []string
+	for _, kind := range slices.Sorted(maps.Keys(r)) {
+		text := strconv.Itoa(r[kind]) + " " + kind
+		if r[kind] != 1 {
+			text += "s"
+		}
+		counts = append(counts, text)
+	}
+	return cmp.Or(strings.Join(counts, ", "), "nothing")
 }
 
 // kindRedaction is the kind of what a [Redaction] names.
@@ -61,11 +73,11 @@ type scrubber struct {
 	known      *secret.Scrubber
 	// Each request repeats the history, so a value is counted once, by its hash.
 	counted map[uint64]bool
-	counts  map[string]int
+	removed Removed
 }
 
 func newScrubber(redact []Redaction) *scrubber {
-	s := &scrubber{redactions: redact, known: &secret.Scrubber{}, counted: map[uint64]bool{}, counts: map[string]int{}}
+	s := &scrubber{redactions: redact, known: &secret.Scrubber{}, counted: map[uint64]bool{}, removed: Removed{}}
 	for _, r := range redact {
 		s.known.Remember(secret.Known{Value: r.Text, Kind: kindRedaction, With: r.With, Pinned: true})
 	}
@@ -79,16 +91,8 @@ var countSeed = maphash.MakeSeed()
 func (s *scrubber) count(kind, value string) {
 	if hash := maphash.String(countSeed, value); !s.counted[hash] && len(s.counted) < mostCounted && !secret.IsPlaceholder(value) {
 		s.counted[hash] = true
-		s.counts[kind]++
+		s.removed[kind]++
 	}
-}
-
-// removals lists what scrub has removed so far, by kind.
-func (s *scrubber) removals() (list []Removal) {
-	for _, kind := range slices.Sorted(maps.Keys(s.counts)) {
-		list = append(list, Removal{kind, s.counts[kind]})
-	}
-	return list
 }
 
 // named returns the replacement that the user gave for a name, or "".

@@ -24,7 +24,7 @@ func (s *scrubber) edits(matches []secret.Match) (edits []edit) {
 		with := cmp.Or(m.With, redacted)
 		if m.Kind == kindRest {
 			with = m.With
-		} else if m.Value != with {
+		} else if m.Value != with && !m.Continues {
 			s.count(m.Kind, m.Value)
 		}
 		edits = append(edits, edit{m.Start, m.End, with})

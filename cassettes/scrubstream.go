@@ -136,7 +136,7 @@ func searchWrapped(body []byte, pieces []namedValue, find finder) (found []secre
 	for _, m := range searchBody(joined, false, find) {
 		if m.Kind != kindRest {
 			m.With = cmp.Or(m.With, redacted)
-			found = append(found, secret.Match{Kind: m.Kind, With: m.With, Sure: m.Sure, Value: m.Value})
+			found = append(found, secret.Match{Kind: m.Kind, With: m.With, Continues: m.Continues, Value: m.Value})
 		}
 		edits = append(edits, edit{m.Start, m.End, m.With})
 	}

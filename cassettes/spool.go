@@ -57,7 +57,7 @@ func (p *spool) add(order int, in Interaction, s *scrubber) error {
 		}
 		return err
 	}
-	p.entries = append(p.entries, spooled{order, offset, int64(len(entry)), s.learnt()})
+	p.entries = append(p.entries, spooled{order, offset, int64(len(entry)), s.known.Learnt()})
 	p.size = offset + int64(len(entry))
 	return nil
 }
@@ -88,7 +88,7 @@ func (p *spool) remove() {
 // without the secrets that s learnt after an entry was spooled.
 func (p *spool) copyTo(w io.Writer, s *scrubber) error {
 	slices.SortFunc(p.entries, func(a, b spooled) int { return a.order - b.order })
-	out, learnt := bufio.NewWriter(w), s.learnt()
+	out, learnt := bufio.NewWriter(w), s.known.Learnt()
 	_, _ = out.WriteString(p.header) // Flush reports a failure to write
 	var entry []byte
 	for id, at := range p.entries {
@@ -111,16 +111,8 @@ func (p *spool) copyTo(w io.Writer, s *scrubber) error {
 	return out.Flush()
 }
 
-// learnt returns a number that grows whenever s learns a value.
-func (s *scrubber) learnt() (count int) {
-	for _, values := range s.known {
-		count += len(values)
-	}
-	return count
-}
-
 // rescrub removes what s has learnt from an interaction that it scrubbed
-// earlier. The user's texts and patterns are left out, since they may match
+// earlier. The user's patterns are left out, since they may match
 // their own replacements.
 func (s *scrubber) rescrub(in Interaction) Interaction {
 	again := *s

@@ -113,7 +113,7 @@ func (s *scan) knownValues(x *index) {
 }
 
 func (s *scan) addKnown(k Known, start, end int) {
-	if insideNumber(s.text, start, end) {
+	if insideNumber(s.text, start, end) || inside(Placeholder, s.text, start, end) || inside(k.With, s.text, start, end) {
 		return
 	}
 	if from := escapeAround(s.text, end); from < end {
@@ -121,6 +121,12 @@ func (s *scan) addKnown(k Known, start, end int) {
 		end = from + size
 	}
 	s.found = append(s.found, Match{Start: escapeAround(s.text, start), End: end, Kind: k.Kind, With: k.With, Value: k.Value})
+}
+
+// inside reports whether a span lies within a replacement, so that scrubbing
+// twice changes nothing.
+func inside(with string, text []byte, start, end int) bool {
+	return len(with) >= end-start && bytes.Contains(text[max(0, end-len(with)):min(len(text), start+len(with))], []byte(with))
 }
 
 // insideNumber reports whether a span of digits is, or is part of, a JSON

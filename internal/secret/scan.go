@@ -145,6 +145,7 @@ func (s *scan) merge() {
 		if last.Kind == Credential || last.Kind == Exported && m.Kind != Credential {
 			last.Kind = m.Kind
 		}
+		last.Continues = last.Continues || m.Continues
 		last.End, last.Sure, last.With = max(last.End, m.End), last.Sure || m.Sure, cmp.Or(last.With, m.With)
 	}
 	s.found = out

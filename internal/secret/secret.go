@@ -38,6 +38,9 @@ type Match struct {
 	// Sure is set if the value looks like a working credential. Without it, the
 	// value is worth removing but not worth failing a build for.
 	Sure bool
+	// Continues is set on each piece of a secret but its first, such as the
+	// further lines of a private key.
+	Continues bool
 	// Value is the secret without the encodings that it was found under.
 	Value string
 }

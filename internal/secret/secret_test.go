@@ -101,3 +101,63 @@ func TestInnocentTextIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestPrivateKeysKeepTheirLines(t *testing.T) {
+	random := madeUp(7)
+	for _, form := range []string{
+		"-----BEGIN RSA PRIVATE KEY-----\n§\n§\n¶\n-----END RSA PRIVATE KEY-----\nnext",
+		"     1\t-----BEGIN OPENSSH PRIVATE KEY-----\r\n     2\t§\r\n     3\t¶\r\n     4\t-----END OPENSSH PRIVATE KEY-----",
+		"the last lines:\n§\n¶\n-----END PRIVATE KEY-----",
+		"+-----BEGIN PRIVATE KEY-----\n+§\n+¶\n+-----END PRIVATE KEY-----",
+		"-----BEGIN EC PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n§\n¶",
+		"-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n§\n¶\n-----END PGP PRIVATE KEY BLOCK-----",
+		"KEY=-----BEGIN PRIVATE KEY----- § ¶ -----END PRIVATE KEY-----",
+		`{"private_key": "-----BEGIN PRIVATE KEY-----\n§\n¶\n-----END PRIVATE KEY-----\n"}`,
+	} {
+		text := strings.NewReplacer("§", "M"+random(alnum+"+/", 63), "¶", random(alnum, 10)+"==").Replace(form)
+		want := strings.NewReplacer("§", Placeholder, "¶", Placeholder).Replace(form)
+		assert.Equal(t, want, Scrub(text))
+		assert.Equal(t, quote(want), Scrub(quote(text)))
+	}
+}
+
+func TestKnownValues(t *testing.T) {
+	key := madeUp(8)(alnum, 20)
+	var s Scrubber
+	s.Add("ollama", "test-key", "billing-service", "918273645546")
+	s.Learn([]byte("DB_PASS=" + key))
+	assert.Equal(t, "ollama test-key billing-service REDACTED, cut to REDACTED…", s.Scrub("ollama test-key billing-service "+key+", cut to "+key[:9]+"…"))
+	assert.Equal(t, `{"n":918273645546,"s":"REDACTED"}`, s.Scrub(`{"n":918273645546,"s":"918273645546"}`))
+	assert.Equal(t, key, Scrub(key), "another scrubber has not learnt it")
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	random := madeUp(9)
+	var s Scrubber
+	s.Remember(Known{Value: "Ada", With: "NAME", Pinned: true})
+	first, repeated := random(alnum, 30), random(alnum, 30)
+	s.Add(first)
+	for range 3 * mostKnown {
+		before := s.Learnt()
+		s.Add(random(alnum, 30), repeated)
+		assert.Greater(t, s.Learnt(), before)
+	}
+	assert.Equal(t, "NAME REDACTED "+first, s.Scrub("Ada "+repeated+" "+first))
+}
+
+func TestMatches(t *testing.T) {
+	for _, c := range []struct {
+		recorded, live string
+		want           bool
+	}{
+		{"DB_PASS=REDACTED\nPORT=80", "DB_PASS=hunter2\nPORT=80", true},
+		{"DB_PASS=REDACTED\nPORT=80", "DB_PASS=hunter2\nPORT=81", false},
+		{"DB_PASS=hunter2", "DB_PASS=hunter2", true},
+		{"got REDACTED and REDACTED.", "got a1 and b2 and c3.", true},
+		{"got REDACTED.", "got .", false},
+		{"got REDACTED", "got a\nb", false},
+		{"got a", "got ab", false},
+	} {
+		assert.Equal(t, c.want, Matches(c.recorded, c.live), "%+v", c)
+	}
+}

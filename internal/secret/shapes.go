@@ -179,7 +179,7 @@ func (s *scan) jwtAt(start int) (end int) {
 
 // pemLine matches a line of a key's data, after any line number, diff mark or
 // comment mark that a tool put before it.
-var pemLine = regexp.MustCompile(`^[ \t\r]*(?:\n(?:[\w./-]*[-:]\d+[-:]|[ \t]*\d+(?:[\t:|]|→| +\|?))?[ \t#>-]*)?([A-Za-z0-9+/=]+|(?:Proc-Type|DEK-Info|Version|Comment): [^\n"]*|)`)
+var pemLine = regexp.MustCompile(`^[ \t\r]*(?:\n(?:[\w./-]*[-:]\d+[-:]|[ \t]*\d+(?:[\t:|]|→| +\|?))?[ \t#>+-]*)?((?:Proc-Type|DEK-Info|Version|Comment): [^\n"]*|[A-Za-z0-9+/=]*)`)
 
 // pemAt adds the data that follows "PRIVATE KEY", up to its end or the text's.
 // Each line is a match of its own, so line numbers and counts stay as they were.
@@ -188,7 +188,11 @@ func (s *scan) pemAt(at int) (end int) {
 	if hasPrefix(text[at:], " BLOCK") {
 		at += len(" BLOCK")
 	}
-	if !hasPrefix(text[at:], "-----") || !bytes.Contains(text[max(0, at-40):at], []byte("BEGIN ")) {
+	if !hasPrefix(text[at:], "-----") {
+		return at
+	}
+	if !bytes.Contains(text[max(0, at-40):at], []byte("BEGIN ")) {
+		s.pemTail(at)
 		return at
 	}
 	end = at + len("-----")
@@ -203,10 +207,30 @@ func (s *scan) pemAt(at int) (end int) {
 		case data == "" || bytes.Contains(text[from:to], []byte(": ")):
 		case len(data) >= 40 || lines > 0 && whole:
 			s.add(from, to, privateKey, LooksReal(data))
+			s.found[len(s.found)-1].Continues = lines > 0
 			lines++
 		default:
 			return end
 		}
 		end = to
+	}
+}
+
+// pemTail adds the lines before a key's last, for a text that lacks the key's start.
+func (s *scan) pemTail(at int) {
+	from := max(0, at-8<<10)
+	end := from + bytes.LastIndexByte(s.text[from:at], '\n')
+	if end < from || len(s.found) > 0 && s.found[len(s.found)-1].End >= end-1 {
+		return
+	}
+	for lines := 0; end > from; lines++ {
+		start := from + bytes.LastIndexByte(s.text[from:end], '\n') + 1
+		data := bytes.TrimRight(s.text[start:end], "\r")
+		if skip(data, 0, &inPadded) < len(data) || len(data) == 0 || string(data) == Placeholder || lines > 0 && len(data) < 16 {
+			return
+		}
+		s.add(start, start+len(data), privateKey, false)
+		s.found[len(s.found)-1].Continues = lines > 0
+		end = start - 1
 	}
 }
