@@ -3,6 +3,7 @@ package cassettes
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path"
 )
 
@@ -83,13 +84,25 @@ func (o *outcomes) failure(old *outcomes) (worst string) {
 	return worst
 }
 
-// outcomesIn returns those of a saved cassette, or none if it cannot be read.
-func outcomesIn(file string) *outcomes {
-	o := &outcomes{}
-	if c, err := Load(file); err == nil {
-		for i := range c.Interactions {
-			o.note(i, &c.Interactions[i], failure(&c.Interactions[i].Response))
-		}
+// outcomesIn returns those of a saved cassette. One that cannot be read has
+// none, and so no failed run replaces it.
+func outcomesIn(name string) *outcomes {
+	file, err := os.Open(name)
+	if err != nil {
+		return &outcomes{}
+	}
+	defer file.Close()
+	o, order := &outcomes{}, 0
+	info, err := file.Stat()
+	if err == nil {
+		_, err = Scan(name, file, info.Size(), func(in Interaction) error {
+			o.note(order, &in, failure(&in.Response))
+			order++
+			return nil
+		})
+	}
+	if err != nil {
+		return &outcomes{}
 	}
 	return o
 }

@@ -86,7 +86,9 @@ func (o *output) finish(err error, write func(*output) (string, error)) (string,
 // save writes the cassette, unless that would lose a better one.
 func (o *output) save(ending *outcomes, s *scrubber) error {
 	var kept error
-	if o.cassette.HasContent() && ending.failure(&outcomes{}) != "" {
+	if o.cassette.HasContent() && o.spool.size > MaxFileSize {
+		kept = fmt.Errorf("%s was kept: the recording is %w", o.path, errTooLarge)
+	} else if o.cassette.HasContent() && ending.failure(&outcomes{}) != "" {
 		if how := ending.failure(outcomesIn(o.absolute)); how != "" {
 			kept = fmt.Errorf("%s was kept: %w with %s", o.path, ErrUpstreamFailed, how)
 		}

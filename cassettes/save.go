@@ -86,11 +86,10 @@ var cassetteFile = textfile.Kind{Name: "a cassette", Holds: func(r io.Reader) bo
 			return false
 		}
 	}
-	start, _ := io.ReadAll(io.LimitReader(textfile.NewReader(r), 1<<20))
-	if cassetteStart().Match(start) {
-		return true
+	start, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), 1<<20))
+	if err == nil && !cassetteStart().Match(start) {
+		_, err = Parse("", start)
 	}
-	_, err := Parse("", start)
 	return err == nil
 }}
 

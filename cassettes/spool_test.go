@@ -138,6 +138,15 @@ func TestARefusedRunKeepsTheOldCassette(t *testing.T) {
 	}
 }
 
+func TestARecordingTooLargeToLoadKeepsTheOldCassette(t *testing.T) {
+	r := newRig(t, echoing).say("old")
+	require.NoError(t, r.Close())
+	next := r.another().say("new")
+	next.output.spool.size += MaxFileSize
+	assert.ErrorIs(t, next.Close(), errTooLarge)
+	assert.Equal(t, map[string]string{"c.yaml": "old", "c.yaml.failed": "new"}, r.said())
+}
+
 func TestEachEndpointHasItsOwnEnding(t *testing.T) {
 	for run, want := range map[string]string{
 		"POST /chat 400, GET /models 200":      "status 400",
@@ -199,6 +208,7 @@ func TestOnlyACassetteIsReplaced(t *testing.T) {
 	for _, file := range []string{
 		"import requests\ninteractions: list = []\n", "x = 1\n", "# only a comment\n", `{"name":"app"}`, `{"log":{"level":"info"}}`,
 		"requests:\n  cpu: 1\n", "name: single\nturns:\n- text: Hi\n", "# Notes\n\nA cassette:\n\n" + whole[4:40], "\x1f\x8b?",
+		compress("gzip", "data")[:11],
 	} {
 		r := newRig(t, func(http.ResponseWriter, *http.Request) { t.Error("the request was relayed") })
 		require.NoError(t, os.WriteFile(r.Path, []byte(file), 0o600))

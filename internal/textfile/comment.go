@@ -42,6 +42,9 @@ func FirstComment(data []byte) int {
 		collect(&document)
 	}
 	// The parser does not say where a comment was.
+	if !has("\n") {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	number := 0
 	for line := range bytes.Lines(data) {
 		number++
@@ -52,5 +55,5 @@ func FirstComment(data []byte) int {
 			}
 		}
 	}
-	return 0
+	return min(len(comments), 1)
 }

@@ -13,7 +13,7 @@ func TestFirstComment(t *testing.T) {
 		"# top\na: 1\n": 1, "# top\n---\na: 1\n": 1, "--- # top\na: 1\n": 1, "\ufeff# top\r\na: 1\r\n": 1,
 		"a: 1\nb: 2 # why\n": 2, "a:\n  # inner\n  - 1\n": 2, "a: # why\n  b: 1\n": 1, "a: | # why\n  text\n": 1,
 		"a: 1\n\n# last": 3, "a: 1\n...\n# after\n": 3, "a: 1\n---\n# after\n": 3, "a: [1, # why\n  2]\n": 1,
-		"a: |\n  # text\nb: 1 # why\n": 3, "a:\n- # why\n  b: 1\n": 2,
+		"a: |\n  # text\nb: 1 # why\n": 3, "a:\n- # why\n  b: 1\n": 2, "a: 1\r# why\rb: 2\r": 2,
 		"a: 1\n": 0, "a: 'x # y'\n": 0, "a: |\n  # text\n": 0, "a: \"x\n  # y\"\n": 0, "a: x#y\n": 0, `{"a": "x # y"}`: 0,
 	} {
 		assert.Equal(t, line, FirstComment([]byte(file)), "%q", file)
