@@ -18,6 +18,7 @@ import (
 	testify "github.com/stretchr/testify/assert"
 
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
 )
 
@@ -39,7 +40,18 @@ func expect(t TestingT, transcript stub.Transcript, msgAndArgs []any, check func
 	if len(transcript) > 0 {
 		problem = check(transcript)
 	}
-	return problem == "" || testify.Fail(t, problem, msgAndArgs...)
+	return problem == "" || testify.Fail(t, scrubber(transcript).Scrub(problem), msgAndArgs...)
+}
+
+// scrubber knows the secrets in a transcript's requests. Failures end up in CI logs.
+func scrubber(transcript stub.Transcript) *secret.Scrubber {
+	s := &secret.Scrubber{}
+	for _, exchange := range transcript {
+		if exchange.Request != nil {
+			s.Learn(exchange.Request.Body)
+		}
+	}
+	return s
 }
 
 // Conversation returns the exchanges of one conversation, counting from 1.

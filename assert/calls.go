@@ -11,6 +11,7 @@ import (
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -103,7 +104,8 @@ func CalledWith(t TestingT, transcript stub.Transcript, tool string, arguments a
 		if slices.ContainsFunc(calls, func(c answered) bool { return ledger.SameArguments(want, c.Arguments) }) {
 			return ""
 		}
-		return fmt.Sprintf("%q was not called with these arguments", tool) + describe(calls, func(c answered) string { return diff(want, c.Arguments) })
+		return fmt.Sprintf("%q was not called with these arguments", tool) +
+			describe(transcript, calls, func(c answered, s *secret.Scrubber) string { return diff(want, c.Arguments, s) })
 	}))
 }
 
@@ -138,11 +140,12 @@ func CallOrder(t TestingT, transcript stub.Transcript, tools []string, msgAndArg
 }
 
 // describe says something of each of the first few calls.
-func describe(calls []answered, about func(answered) string) string {
+func describe(transcript stub.Transcript, calls []answered, about func(answered, *secret.Scrubber) string) string {
+	s := scrubber(transcript)
 	const most = 5
 	var text strings.Builder
 	for i, call := range calls[:min(len(calls), most)] {
-		fmt.Fprintf(&text, "\ncall %d of %d: %s", i+1, len(calls), about(call))
+		fmt.Fprintf(&text, "\ncall %d of %d: %s", i+1, len(calls), about(call, s))
 	}
 	return text.String()
 }
@@ -158,8 +161,14 @@ func jsonText(value any) (string, error) {
 	return string(data), err
 }
 
-// diff compares two texts as JSON if both are that, and else as text.
-func diff(want, got string) string {
+// diff compares two texts as JSON if both are that, and else as text. It
+// scrubs them first, since the comparison cuts long values.
+func diff(want, got string, s *secret.Scrubber) string {
+	s.Learn([]byte(want))
+	want, got = s.Scrub(want), s.Scrub(got)
+	if jsontree.Same(want, got) {
+		return "(they differ only in a secret, which is not shown)"
+	}
 	var wantValue, gotValue any
 	if !decode(want, &wantValue) || !decode(got, &gotValue) {
 		wantValue, gotValue = want, got

@@ -18,6 +18,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub"
 )
@@ -50,15 +51,19 @@ func ofStep(step int, check func(body []byte) string) func(stub.Transcript) stri
 }
 
 // RequestGolden expects a step's request to mean the same as the JSON in a
-// file. Key order and spacing do not count. See [UpdateVariable].
+// file. Key order and spacing do not count. The file is written without
+// secrets, and any secret then matches in their places. See [UpdateVariable].
 func RequestGolden(t TestingT, transcript stub.Transcript, step int, path string, msgAndArgs ...any) bool {
 	if h, ok := t.(helper); ok {
 		h.Helper()
 	}
 	return expect(t, transcript, msgAndArgs, ofStep(step, func(body []byte) string {
 		const hint = "; run the test with " + UpdateVariable + "=1 to write it"
+		var s secret.Scrubber
+		s.Learn(body)
+		clean := s.Scrub(string(body))
 		if update, _ := strconv.ParseBool(os.Getenv(UpdateVariable)); update {
-			if err := writeGolden(path, body); err != nil {
+			if err := writeGolden(path, []byte(clean)); err != nil {
 				return fmt.Sprintf("writing %s: %v", path, err)
 			}
 		}
@@ -68,8 +73,8 @@ func RequestGolden(t TestingT, transcript stub.Transcript, step int, path string
 			return path + " does not exist" + hint
 		case err != nil:
 			return fmt.Sprintf("reading %s: %v", path, err)
-		case !jsontree.Same(want, string(body)):
-			return fmt.Sprintf("step %d differs from %s%s %s", step, path, hint, diff(want, string(body)))
+		case !jsontree.Same(want, clean) && !jsontree.Same(want, string(body)): // the file may hold its secrets
+			return fmt.Sprintf("step %d differs from %s%s %s", step, path, hint, diff(want, string(body), scrubber(transcript)))
 		}
 		return ""
 	}))

@@ -8,6 +8,7 @@ import (
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
 )
 
@@ -20,7 +21,8 @@ func ResultEqual(t TestingT, transcript stub.Transcript, tool, content string, m
 		if slices.ContainsFunc(calls, func(c answered) bool { return jsontree.Same(content, c.result.Content()) }) {
 			return ""
 		}
-		return fmt.Sprintf("no result of %q is the expected one", tool) + describe(calls, func(c answered) string { return diff(content, c.result.Content()) })
+		return fmt.Sprintf("no result of %q is the expected one", tool) +
+			describe(transcript, calls, func(c answered, s *secret.Scrubber) string { return diff(content, c.result.Content(), s) })
 	}))
 }
 
@@ -36,7 +38,7 @@ func ResultContains(t TestingT, transcript stub.Transcript, tool, text string, m
 		if slices.ContainsFunc(calls, func(c answered) bool { return strings.Contains(c.result.Content(), text) }) {
 			return ""
 		}
-		return fmt.Sprintf("no result of %q contains %q", tool, text) + describe(calls, excerpt)
+		return fmt.Sprintf("no result of %q contains %q", tool, text) + describe(transcript, calls, excerpt)
 	}))
 }
 
@@ -46,7 +48,7 @@ func ResultIsError(t TestingT, transcript stub.Transcript, tool string, msgAndAr
 	if h, ok := t.(helper); ok {
 		h.Helper()
 	}
-	return expect(t, transcript, msgAndArgs, flagged(tool, true, "no result"))
+	return expect(t, transcript, msgAndArgs, flagged(transcript, tool, true, "no result"))
 }
 
 // ResultIsNotError expects a tool to have results, and none with the API's
@@ -55,10 +57,10 @@ func ResultIsNotError(t TestingT, transcript stub.Transcript, tool string, msgAn
 	if h, ok := t.(helper); ok {
 		h.Helper()
 	}
-	return expect(t, transcript, msgAndArgs, flagged(tool, false, "a result"))
+	return expect(t, transcript, msgAndArgs, flagged(transcript, tool, false, "a result"))
 }
 
-func flagged(tool string, want bool, otherwise string) func(stub.Transcript) string {
+func flagged(transcript stub.Transcript, tool string, want bool, otherwise string) func(stub.Transcript) string {
 	return ofTool(tool, func(calls []answered) string {
 		if traits := all.For(calls[0].api).Traits(); !traits.ErrorFlag {
 			return fmt.Sprintf("results have no error flag on %s; check their words with ResultContains", traits.Title)
@@ -66,8 +68,10 @@ func flagged(tool string, want bool, otherwise string) func(stub.Transcript) str
 		if slices.ContainsFunc(calls, func(c answered) bool { return c.result.IsError }) == want {
 			return ""
 		}
-		return fmt.Sprintf("%s of %q is marked as an error", otherwise, tool) + describe(calls, excerpt)
+		return fmt.Sprintf("%s of %q is marked as an error", otherwise, tool) + describe(transcript, calls, excerpt)
 	})
 }
 
-func excerpt(call answered) string { return rules.Excerpt(call.result.Content()) }
+func excerpt(call answered, s *secret.Scrubber) string {
+	return rules.Excerpt(s.Scrub(call.result.Content()))
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
 // The exit statuses.
@@ -102,9 +103,9 @@ func execute(root *cobra.Command) int {
 	return exitUnable
 }
 
-// complain prints an error on stderr, on one line and safe for a terminal.
+// complain prints an error on stderr, on one line, scrubbed and safe for a terminal.
 func complain(cmd *cobra.Command, err error) {
-	oneLine := strings.NewReplacer("\n\n", ". ", "\n\t", " ", "\n", "; ").Replace(strings.TrimSpace(err.Error()))
+	oneLine := strings.NewReplacer("\n\n", ". ", "\n\t", " ", "\n", "; ").Replace(strings.TrimSpace(secret.Scrub(err.Error())))
 	fmt.Fprintln(cmd.ErrOrStderr(), "steptwo:", phrase.Printable(oneLine))
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -89,15 +90,16 @@ type entry struct {
 	IsError bool       `json:"is_error,omitempty"`
 }
 
-// stepsOf returns a transcript's steps, conversation by conversation.
+// stepsOf returns a transcript's steps, scrubbed, conversation by conversation.
 func stepsOf(transcript stub.Transcript) []step {
 	steps := make([]step, len(transcript))
 	said := map[int]*standing{}
+	scrub := report.Scrubber(transcript).Scrub
 	for i := range transcript {
 		e := &transcript[i]
 		s := step{
 			Conversation: e.Conversation, Step: e.Step, Index: e.Index, Line: e.Line, API: e.API, Status: e.Status,
-			Request: []entry{}, Reply: replyEntries(e), Findings: append([]wire.Finding{}, e.Findings...),
+			Request: []entry{}, Reply: replyEntries(e), Findings: append([]wire.Finding{}, report.ScrubFindings(e.Findings, scrub)...),
 		}
 		if e.Request != nil {
 			if said[e.Conversation] == nil {
@@ -106,10 +108,21 @@ func stepsOf(transcript stub.Transcript) []step {
 			s.Model = e.Request.Model
 			s.Request = append(said[e.Conversation].changes(e.Request), newEntries(e)...)
 		}
+		scrubEntries(s.Request, scrub)
+		scrubEntries(s.Reply, scrub)
 		steps[i] = s
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.Conversation, b.Conversation) })
 	return steps
+}
+
+func scrubEntries(entries []entry, scrub func(string) string) {
+	for i := range entries {
+		said := &entries[i]
+		if said.Text = scrub(said.Text); said.Call != nil {
+			said.Call.Arguments = scrub(said.Call.Arguments)
+		}
+	}
 }
 
 // standing is what every request of a conversation repeats.

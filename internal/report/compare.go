@@ -55,12 +55,12 @@ type fieldChange struct {
 }
 
 // compare returns the comparison, and the fresh parts that it did not take as results.
-func compare(e *stub.Exchange, fresh []sentPart, most int) (*comparison, []sentPart) {
+func compare(e *stub.Exchange, fresh []sentPart, q quoter) (*comparison, []sentPart) {
 	said := e.Prior.Parts
 	if len(e.Echo) == 0 && e.Prior.Error != nil || len(e.Prior.Alternatives) > 0 && len(e.Findings) == 0 {
 		return nil, fresh
 	}
-	c := comparer{most: most, fresh: fresh, waiting: map[string][]int{}, absent: dropped}
+	c := comparer{quoter: q, fresh: fresh, waiting: map[string][]int{}, absent: dropped}
 	onlyNamed := len(e.Echo) == 0 && (e.Request.PreviousID != "" || e.Request.Remote)
 	if onlyNamed || slices.ContainsFunc(e.Echo, api.IsReference) {
 		c.absent = held
@@ -84,7 +84,7 @@ func compare(e *stub.Exchange, fresh []sentPart, most int) (*comparison, []sentP
 		}
 	}
 	for _, back := range extra {
-		c.add(echoRow{pagePart: partOf(back, most), Fate: added, Results: c.take(back), Blamed: blamed})
+		c.add(echoRow{pagePart: partOf(back, q), Fate: added, Results: c.take(back), Blamed: blamed})
 	}
 	if len(c.Rows) == 0 {
 		return nil, fresh
@@ -94,7 +94,7 @@ func compare(e *stub.Exchange, fresh []sentPart, most int) (*comparison, []sentP
 
 type comparer struct {
 	comparison
-	most int
+	quoter
 	// absent is the fate of a part that has no copy.
 	absent fate
 	// waiting indexes the results in fresh that no call has taken, by their key.
@@ -115,7 +115,7 @@ func (c *comparer) add(row echoRow) {
 // and split it as they please.
 func (c *comparer) prose(kind wire.Kind, said, echo []*wire.Part, blamed bool) {
 	before, after := joined(said, kind), joined(echo, kind)
-	row := echoRow{pagePart: pagePart{Kind: kindNames[kind], clipped: clip(before, c.most)}, Fate: kept, Blamed: blamed}
+	row := echoRow{pagePart: pagePart{Kind: kindNames[kind], clipped: c.clip(before)}, Fate: kept, Blamed: blamed}
 	signed, signedBack := signatures(said, kind), signatures(echo, kind)
 	row.Signed = signed != ""
 	switch {
@@ -125,7 +125,7 @@ func (c *comparer) prose(kind wire.Kind, said, echo []*wire.Part, blamed bool) {
 		row.Fate = c.absent
 	default:
 		if strings.Join(strings.Fields(before), "") != strings.Join(strings.Fields(after), "") {
-			row.differ(before, after)
+			row.differ(c.Scrub(before), c.Scrub(after))
 		}
 		// A signature may have two valid forms, so only a rule can say that it changed.
 		if blamed {
@@ -146,13 +146,13 @@ func signatures(parts []*wire.Part, kind wire.Kind) string {
 }
 
 func (c *comparer) call(number int, said, back *wire.Part, blamed bool) {
-	row := echoRow{pagePart: partOf(said, c.most), Fate: c.absent, Results: c.take(cmp.Or(back, said)), Blamed: blamed}
+	row := echoRow{pagePart: partOf(said, c.quoter), Fate: c.absent, Results: c.take(cmp.Or(back, said)), Blamed: blamed}
 	if row.Call = number; back != nil {
 		row.Fate = kept
 		if before, after := said.Text.String(), back.Text.String(); before != after && !ledger.SameArguments(before, after) {
-			row.differ(before, after)
+			row.differ(c.Scrub(before), c.Scrub(after))
 		}
-		row.field("name", said.Name, back.Name)
+		row.field("name", c.Scrub(said.Name), c.Scrub(back.Name))
 		if said.ID != "" {
 			row.field("id", said.ID, back.ID)
 		}
@@ -171,7 +171,7 @@ func (c *comparer) take(call *wire.Part) (results []pagePart) {
 	}
 	for _, i := range c.waiting[key][:count] {
 		if len(results) < maxParts {
-			results = append(results, partOf(c.fresh[i].Part, c.most))
+			results = append(results, partOf(c.fresh[i].Part, c.quoter))
 		}
 		c.fresh[i].Part = nil
 	}

@@ -96,7 +96,7 @@ var kindNames = map[wire.Kind]string{
 	wire.KindMedia: "media", wire.KindServerCall: "server call", wire.KindServerResult: "server result", wire.KindOther: "other",
 }
 
-func partOf(part *wire.Part, most int) pagePart {
+func partOf(part *wire.Part, q quoter) pagePart {
 	more := part.More()
 	text, name := part.Content(), part.Name
 	switch part.Kind {
@@ -106,7 +106,7 @@ func partOf(part *wire.Part, most int) pagePart {
 		text, name = cmp.Or(text, more.Raw), cmp.Or(name, more.Type)
 	}
 	return pagePart{
-		Kind: kindNames[part.Kind], clipped: clip(text, most), Name: short(name), ID: short(part.ID),
+		Kind: kindNames[part.Kind], clipped: q.clip(text), Name: q.short(name), ID: q.short(part.ID),
 		IsError: part.IsError, Signed: part.Signature != "",
 	}
 }
@@ -118,7 +118,8 @@ type seen struct {
 }
 
 // detailOf keeps the latest steps, and each earlier one that has findings or leads to one.
-func detailOf(r *Result, latest int) *detail {
+func detailOf(result *Result, latest int) *detail {
+	r := new(result.Scrubbed())
 	d := &detail{Millis: r.Duration.Milliseconds(), Omitted: r.Verdict.Omitted, Steps: []*step{}}
 	if status := r.Status(); status == Errored || status == Skipped || status == Fixed {
 		d.Note = remark(r, status)
@@ -147,11 +148,11 @@ func detailOf(r *Result, latest int) *detail {
 		if !matters && i < len(r.Transcript)-latest {
 			continue
 		}
-		most := briefText
+		q := quoter{r.secrets(), briefText}
 		if matters {
-			most = fullText
+			q.most = fullText
 		}
-		s, now := stepOf(exchange, shown[exchange.Prior], most)
+		s, now := stepOf(exchange, shown[exchange.Prior], q)
 		if d.Steps = append(d.Steps, s); exchange.Turn != nil {
 			shown[exchange.Turn] = now
 		}
@@ -169,21 +170,21 @@ func detailOf(r *Result, latest int) *detail {
 	return d
 }
 
-func stepOf(e *stub.Exchange, before seen, most int) (*step, seen) {
+func stepOf(e *stub.Exchange, before seen, q quoter) (*step, seen) {
 	s := &step{
 		Index: e.Index, Line: e.Line, Conversation: e.Conversation, Step: e.Step, Aside: e.Aside,
-		API: apiOf(e), Provider: e.Provider, Status: e.Status, Findings: findingsOf(e), Reply: replyOf(e, most),
+		API: apiOf(e), Provider: e.Provider, Status: e.Status, Findings: findingsOf(e, q), Reply: replyOf(e, q),
 	}
 	if failure := failureOf(e); failure != nil {
-		message := clip(failure.Message, most)
+		message := q.clip(failure.Message)
 		s.Error = &message
 	}
 	req := e.Request
 	if req == nil {
-		s.Endpoint = short(e.Method + " " + e.Path)
+		s.Endpoint = q.short(e.Method + " " + e.Path)
 		return s, before
 	}
-	s.Model, s.Bytes = short(req.Model), len(req.Body)
+	s.Model, s.Bytes = q.short(req.Model), len(req.Body)
 	now := seen{messages: len(req.Messages)}
 	for i := range req.Tools {
 		now.tools = ledger.MixText(now.tools, req.Tools[i].Name+" ")
@@ -191,21 +192,21 @@ func stepOf(e *stub.Exchange, before seen, most int) (*step, seen) {
 	if now.tools != before.tools {
 		s.ToolCount = new(len(req.Tools))
 		for _, tool := range req.Tools[:min(len(req.Tools), maxTools)] {
-			s.Tools = append(s.Tools, short(cmp.Or(tool.Name, tool.Type)))
+			s.Tools = append(s.Tools, q.short(cmp.Or(tool.Name, tool.Type)))
 		}
 	}
 	for i := range req.System {
 		now.system = ledger.MixText(now.system, req.System[i].Text.Source())
 	}
 	if now.system != before.system && len(req.System) > 0 {
-		s.Sent = append(s.Sent, pagePart{Kind: "text", Role: "system", clipped: clip(joined(pointers(req.System), wire.KindText), briefText)})
+		s.Sent = append(s.Sent, pagePart{Kind: "text", Role: "system", clipped: clip(q.Scrub(joined(pointers(req.System), wire.KindText)), briefText)})
 	}
 	fresh := freshParts(e, before.messages)
 	if e.Prior != nil {
-		s.Echo, fresh = compare(e, fresh, most)
+		s.Echo, fresh = compare(e, fresh, q)
 	}
 	s.Earlier = max(0, len(fresh)-maxParts)
-	s.Sent = append(s.Sent, sentParts(fresh[s.Earlier:], most)...)
+	s.Sent = append(s.Sent, sentParts(fresh[s.Earlier:], q)...)
 	return s, now
 }
 
@@ -242,10 +243,10 @@ func freshParts(e *stub.Exchange, known int) (fresh []sentPart) {
 }
 
 // sentParts numbers the calls among parts, and gives each result its call's number.
-func sentParts(parts []sentPart, most int) (list []pagePart) {
+func sentParts(parts []sentPart, q quoter) (list []pagePart) {
 	var calls []*wire.Part
 	for _, part := range parts {
-		shown := partOf(part.Part, most)
+		shown := partOf(part.Part, q)
 		shown.Role = part.role.String()
 		switch part.Kind {
 		case wire.KindCall:
@@ -253,7 +254,7 @@ func sentParts(parts []sentPart, most int) (list []pagePart) {
 			calls = append(calls, part.Part)
 		case wire.KindResult:
 			if i := slices.IndexFunc(calls, func(call *wire.Part) bool { return call != nil && keyOf(call) == keyOf(part.Part) }); i >= 0 {
-				shown.Call, shown.Name, calls[i] = i+1, short(calls[i].Name), nil
+				shown.Call, shown.Name, calls[i] = i+1, q.short(calls[i].Name), nil
 			}
 		}
 		list = append(list, shown)

@@ -111,7 +111,7 @@ func TestDifferenceDeepInALongText(t *testing.T) {
 
 func TestExcerpt(t *testing.T) {
 	body := `{"a/b": [0, 1, 2, 3, {"x": {"y": 1}}, 5], "z": null}`
-	findings := findingsOf(&stub.Exchange{Request: &wire.Request{Body: []byte(body)}, Findings: []wire.Finding{{Path: "/a~1b/4/absent"}}})
+	findings := findingsOf(&stub.Exchange{Request: &wire.Request{Body: []byte(body)}, Findings: []wire.Finding{{Path: "/a~1b/4/absent"}}}, quoter{Scrubber: Scrubber(nil)})
 	var text strings.Builder
 	for _, line := range findings[0].Excerpt {
 		text.WriteString(map[bool]string{true: ">", false: " "}[line.Marked] + strings.Repeat(" ", line.Depth) + line.Text + "\n")

@@ -31,14 +31,14 @@ type excerptLine struct {
 	Open   bool `json:"open,omitempty"`
 }
 
-func findingsOf(e *stub.Exchange) (findings []pageFinding) {
+func findingsOf(e *stub.Exchange, q quoter) (findings []pageFinding) {
 	for _, finding := range e.Findings {
 		findings = append(findings, pageFinding{Finding: finding})
 	}
 	if len(findings) == 0 || e.Request == nil {
 		return findings
 	}
-	doc, err := jsontree.Parse(e.Request.Body)
+	doc, err := jsontree.Parse([]byte(q.Scrub(string(e.Request.Body))))
 	if err != nil {
 		return findings
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -45,7 +46,7 @@ type fragment struct {
 	Run int `json:"n,omitempty"`
 }
 
-func replyOf(e *stub.Exchange, most int) *pageReply {
+func replyOf(e *stub.Exchange, q quoter) *pageReply {
 	if e.Turn == nil {
 		return nil
 	}
@@ -56,13 +57,14 @@ func replyOf(e *stub.Exchange, most int) *pageReply {
 		// even of a stream that broke. What came before an error is still drawn.
 		traced := api.Assembler{Trace: true}
 		if _ = traced.Read(codec, e.Reply); traced.Streamed {
+			scrubFragments(&traced, q)
 			parts, reply.Finish, reply.Stream = traced.Parts, traced.Finish, lanesOf(&traced)
 		}
 	}
 	reply.More = max(0, len(parts)-maxParts)
 	calls := 0
 	for i := range parts[:len(parts)-reply.More] {
-		part := partOf(&parts[i], most)
+		part := partOf(&parts[i], q)
 		if parts[i].Kind == wire.KindCall {
 			calls++
 			part.Call = calls
@@ -70,6 +72,35 @@ func replyOf(e *stub.Exchange, most int) *pageReply {
 		reply.Parts = append(reply.Parts, part)
 	}
 	return reply
+}
+
+// scrubFragments removes the secrets that a part's fragments spell together.
+// The placeholder goes where each began.
+func scrubFragments(traced *api.Assembler, q quoter) {
+	texts := make([][]byte, len(traced.Parts))
+	for _, f := range traced.Fragments {
+		texts[f.Part] = append(texts[f.Part], f.Text...)
+	}
+	found, offsets := make([][]secret.Match, len(texts)), make([]int, len(texts))
+	for i, text := range texts {
+		found[i] = q.Find(text)
+	}
+	for i := range traced.Fragments {
+		f := &traced.Fragments[i]
+		text, at, end := texts[f.Part], offsets[f.Part], offsets[f.Part]+len(f.Text)
+		offsets[f.Part], f.Text = end, ""
+		for len(found[f.Part]) > 0 && found[f.Part][0].Start < end {
+			m := found[f.Part][0]
+			if m.Start >= at {
+				f.Text += string(text[at:m.Start]) + secret.Placeholder
+			}
+			if at = min(m.End, end); m.End > end {
+				break
+			}
+			found[f.Part] = found[f.Part][1:]
+		}
+		f.Text += string(text[at:end])
+	}
 }
 
 func lanesOf(traced *api.Assembler) *lanes {

@@ -1,5 +1,6 @@
 // Package report renders the results of run, check and serve: as text for a
 // terminal, JSON Lines, JUnit XML, GitHub annotations, or one HTML page.
+// None of them holds a secret.
 package report
 
 import (
@@ -104,6 +105,7 @@ func (o Output) renderer(out *bufio.Writer) renderer {
 // Add reports the next result. A scenario's line is written at once, where
 // the format has one; files come too fast for that to be worth a system call.
 func (w *Writer) Add(result Result) error {
+	result = result.Scrubbed()
 	w.summary.Add(&result)
 	for _, r := range w.renderers {
 		r.add(&result)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -29,6 +30,11 @@ type Result struct {
 	Err error
 	// Known marks a result that is expected to fail.
 	Known bool
+	// Keys are the credentials that its requests carried. No report shows them.
+	Keys []string
+
+	// secrets is set by Scrubbed.
+	secrets func() *secret.Scrubber
 }
 
 // A Status is a result's outcome, once its Err and Known are counted in.

@@ -7,7 +7,7 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// An Entry is the JSON form of one exchange. Nothing in it is clipped.
+// An Entry is the JSON form of one exchange. It is scrubbed, and nothing in it is clipped.
 type Entry struct {
 	Index        int           `json:"index"`
 	Conversation int           `json:"conversation"`
@@ -42,8 +42,9 @@ type EntryReply struct {
 }
 
 // Entries returns a transcript in the form that the control API serves. It is
-// never nil, and is ready for encoding/json.
-func Entries(transcript stub.Transcript) []Entry {
+// never nil, and is ready for encoding/json. The keys are as in a [Result].
+func Entries(transcript stub.Transcript, keys ...string) []Entry {
+	scrub := Scrubber(transcript, keys...).Scrub
 	entries := make([]Entry, len(transcript))
 	for i := range transcript {
 		e := &transcript[i]
@@ -59,9 +60,26 @@ func Entries(transcript stub.Transcript) []Entry {
 		if turn := e.Turn; turn != nil {
 			entry.Reply = &EntryReply{joined(pointers(turn.Parts), wire.KindReasoning), turn.Text(), neverNil(turn.Calls()), turn.Finish}
 		}
+		entry.scrub(scrub)
 		entries[i] = entry
 	}
 	return entries
+}
+
+func (e *Entry) scrub(scrub func(string) string) {
+	e.Path, e.Error, e.Findings = scrub(e.Path), scrubError(e.Error, scrub), ScrubFindings(e.Findings, scrub)
+	if e.Request != nil {
+		e.Request = []byte(scrub(string(e.Request)))
+	}
+	for i := range e.Results {
+		e.Results[i].Content = scrub(e.Results[i].Content)
+	}
+	if reply := e.Reply; reply != nil {
+		reply.Reasoning, reply.Text = scrub(reply.Reasoning), scrub(reply.Text)
+		for i := range reply.Calls {
+			reply.Calls[i].Arguments = scrub(reply.Calls[i].Arguments)
+		}
+	}
 }
 
 // failureOf returns the error in place of a reply, or in the middle of one.

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -85,11 +86,13 @@ func (p *pass) pointerTo(at int, value string, keys ...string) string {
 	}
 }
 
-// Excerpt shortens users' text to fit on one line of a finding.
+// Excerpt shortens users' text to fit on one line of a finding. It removes
+// secrets first, since a part of one cannot be recognised.
 func Excerpt(text string) string {
 	const most = 100
-	if len(text) > most {
-		text = fmt.Sprintf("%s… (%d bytes)", phrase.Prefix(text, most), len(text))
+	size := len(text)
+	if text = secret.Scrub(text); len(text) > most {
+		text = fmt.Sprintf("%s… (%d bytes)", phrase.Prefix(text, most), size)
 	}
 	return phrase.Printable(text)
 }

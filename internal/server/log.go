@@ -10,6 +10,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -22,7 +23,7 @@ const (
 	maxBacklog = 1 << 20
 )
 
-// A logger writes lines in the background, and never blocks its callers.
+// A logger scrubs and writes lines in the background, and never blocks its callers.
 type logger struct {
 	mu      sync.Mutex
 	backlog []byte
@@ -77,7 +78,8 @@ func (l *logger) drain(out io.Writer) {
 		}
 		l.mu.Unlock()
 		if len(lines) > 0 {
-			_, _ = out.Write(lines)
+			// Scrubbing here keeps it off the path of a request.
+			_, _ = io.WriteString(out, secret.Scrub(string(lines)))
 		}
 		select {
 		case <-time.After(logPause):
@@ -174,7 +176,9 @@ func appendReply(line []byte, e *stub.Exchange) []byte {
 // appendText adds a client's text, short and safe for a terminal.
 func appendText(line []byte, text string) []byte {
 	const most = 120
-	text = phrase.Shorten(text, most)
+	if len(text) > most { // a part of a secret would not be recognised later
+		text = phrase.Shorten(secret.Scrub(text), most)
+	}
 	for i := range len(text) {
 		if text[i] < ' ' || text[i] > '~' {
 			return append(line, phrase.Printable(strings.ToValidUTF8(text, "?"))...)

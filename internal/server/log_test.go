@@ -62,3 +62,13 @@ func TestUnreadLogDropsLinesAndSaysSo(t *testing.T) {
 	assert.Less(t, len(text), 3*maxBacklog)
 	assert.Contains(t, string(text), "lines left out")
 }
+
+func TestLogHoldsNoSecret(t *testing.T) {
+	const token = "ghp_" + "B5nC8vM1zK7gF3hJ6kP0qW2eR4tY9uX5iL8o"
+	f := start(t, Config{})
+	f.send("GET /"+token, "")
+	f.send("GET /"+strings.Repeat("a", 95)+"/"+token, "")
+	f.stop()
+	assert.Contains(t, f.logged.String(), "404 GET /REDACTED\n")
+	assert.NotContains(t, f.logged.String(), token[:6])
+}
