@@ -83,3 +83,10 @@ func TestExcerptKeepsBothEnds(t *testing.T) {
 		require.Less(t, len(got), headSize+tailSize+40)
 	})
 }
+
+func TestExcerptCutsBetweenLines(t *testing.T) {
+	const line = "DB_PASS=q7Zp2Lx9Vb4Nw8Rt5\n"
+	var e excerpt
+	_, _ = io.WriteString(&e, strings.Repeat(line, 5000))
+	require.Regexp(t, `^\n\[\d+ bytes left out\]\n$`, strings.ReplaceAll(e.String(), line, ""))
+}

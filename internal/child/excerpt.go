@@ -1,6 +1,7 @@
 package child
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -34,9 +35,14 @@ func (e *excerpt) Write(p []byte) (int, error) {
 func (e *excerpt) String() string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	tail, gap := e.tail[max(0, len(e.tail)-tailSize):], ""
-	if lost := e.total - int64(len(e.head)+len(tail)); lost > 0 {
-		gap = fmt.Sprintf("\n[%d bytes left out]\n", lost)
+	head, tail, gap := string(e.head), string(e.tail[max(0, len(e.tail)-tailSize):]), ""
+	if e.total > int64(len(head)+len(tail)) {
+		// A cut line goes too, or else a cut word: half of a secret cannot be scrubbed.
+		const most = 2 << 10
+		near := head[len(head)-most:]
+		head = head[:len(head)-most+cmp.Or(strings.LastIndex(near, "\n")+1, strings.LastIndexAny(near, " ,")+1, most)]
+		tail = tail[cmp.Or(strings.Index(tail[:most], "\n")+1, strings.IndexAny(tail[:most], " ,")+1):]
+		gap = fmt.Sprintf("\n[%d bytes left out]\n", e.total-int64(len(head)+len(tail)))
 	}
-	return strings.ToValidUTF8(string(e.head)+gap+string(tail), "\uFFFD")
+	return strings.ToValidUTF8(head+gap+tail, "\uFFFD")
 }
