@@ -183,8 +183,13 @@ func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 	return !quotedName && a.readBare(text, at)
 }
 
-// longestValue bounds the search for a value's end. Session tokens take some kilobytes.
-const longestValue = 16 << 10
+// These bound the search for a value's end. Session tokens take some kilobytes.
+const (
+	longestPassword = 256
+	longestValue    = 16 << 10
+)
+
+var inEscapedToken = alnumAnd("-_+/.~%")
 
 func (a *assignment) readQuoted(text []byte, at int, quotedName bool) bool {
 	quote := text[at]
@@ -207,8 +212,10 @@ func (a *assignment) readQuoted(text []byte, at int, quotedName bool) bool {
 }
 
 func (a *assignment) readBare(text []byte, at int) bool {
+	// Minified code has no spaces, and only a token is longer than a password.
 	a.start, a.end = at, at
-	for byteAt(text, a.end) > ' ' && a.end-at < longestValue && !closesString(text, a.end) && !hasPrefix(text[a.end:], ellipsis) {
+	limit := skip(text[:min(len(text), at+longestValue)], at, &inEscapedToken) + longestPassword
+	for byteAt(text, a.end) > ' ' && a.end < limit && !closesString(text, a.end) && !hasPrefix(text[a.end:], ellipsis) {
 		if a.inURL && isAny(text[a.end], "&#\"'<>`)") {
 			break
 		}
@@ -217,8 +224,10 @@ func (a *assignment) readBare(text []byte, at int) bool {
 	value, trailing := text[at:a.end], "\"'`,;:.)]}\\*"
 	if a.exported() {
 		trailing = "\"'`,;\\"
-	} else if pair := nextPair.FindIndex(value); pair != nil && a.link == equals {
-		value = value[:pair[0]]
+	} else if i := bytes.IndexAny(value, "&;,"); i >= 0 && a.link == equals {
+		if pair := nextPair.FindIndex(value[i:]); pair != nil {
+			value = value[:i+pair[0]]
+		}
 	}
 	a.end = escapeAround(text, at+len(bytes.TrimRight(value, trailing)))
 	return a.end > a.start

@@ -107,25 +107,37 @@ func (s *Scrubber) Scrub(text string) string {
 	return out.String() + text[at:]
 }
 
-// Matches reports whether a recorded text could be what scrubbing made of a live
-// one. Replay cannot know all that the recorder knew, such as its environment,
-// so a placeholder that is left over stands for any text within one line.
+// Matches reports whether a recorded text could be what scrubbing made of a live one.
 func Matches(recorded, live string) bool {
 	if recorded == live {
 		return true
 	}
-	recorded, live = Scrub(recorded), Scrub(live)
-	for {
-		want, wantRest, more := strings.Cut(recorded, "\n")
-		got, gotRest, moreLive := strings.Cut(live, "\n")
-		if more != moreLive || !fits(want, got) {
-			return false
-		}
-		if !more {
-			return true
-		}
-		recorded, live = wantRest, gotRest
+	recorded, live = Comparable(recorded, live)
+	return recorded == live
+}
+
+// Comparable returns both texts scrubbed, ready to be compared and shown. Replay
+// cannot know all that the recorder knew, such as its environment. So a live
+// line becomes the recorded one if it differs only where that has placeholders.
+func Comparable(recorded, live string) (_, _ string) {
+	var s Scrubber
+	s.Learn([]byte(recorded))
+	s.Learn([]byte(live))
+	recorded, live = s.Scrub(recorded), s.Scrub(live)
+	if recorded == live || !strings.Contains(recorded, Placeholder) {
+		return recorded, live
 	}
+	want, got := strings.Split(recorded, "\n"), strings.Split(live, "\n")
+	for i := range got {
+		// Counting from the end finds the lines after an added or lost one.
+		for _, j := range [...]int{i, i + len(want) - len(got)} {
+			if j >= 0 && j < len(want) && fits(want[j], got[i]) {
+				got[i] = want[j]
+				break
+			}
+		}
+	}
+	return recorded, strings.Join(got, "\n")
 }
 
 // fits reports whether filling a line's placeholders can give another line.

@@ -161,3 +161,9 @@ func TestMatches(t *testing.T) {
 		assert.Equal(t, c.want, Matches(c.recorded, c.live), "%+v", c)
 	}
 }
+
+func TestComparableHidesWhatOnlyTheRecorderKnew(t *testing.T) {
+	recorded, live := Comparable("as REDACTED\nPORT=80\nthen REDACTED", "as ann42\nPORT=81\nDB_PASS=hunter2\nthen bob7")
+	assert.Equal(t, "as REDACTED\nPORT=80\nthen REDACTED", recorded)
+	assert.Equal(t, "as REDACTED\nPORT=81\nDB_PASS=REDACTED\nthen REDACTED", live)
+}

@@ -105,7 +105,8 @@ func (s *scan) longWords(from, to int) (blobStart, blobEnd int) {
 // longWord tries each start of a word in a run, such as the parts of a path. It
 // returns the end of what it has read, which wrapped base64 takes past the run.
 func (s *scan) longWord(start, end int) (read int, blob bool) {
-	for at := start; at+shortestBase64 <= end; {
+	const mostWords = 64 // each try may read the whole run
+	for at, n := start, 0; at+shortestBase64 <= end && n < mostWords; n++ {
 		if read = s.shapeAt(at); read == at {
 			read = s.base64At(at)
 		}
