@@ -38,12 +38,16 @@ func (e *Env) unset(name string) {
 	})
 }
 
+// Without webSocketURL, OpenAI's Agents SDK opens its sockets at OPENAI_BASE_URL.
+const webSocketURL = "OPENAI_WEBSOCKET_BASE_URL"
+
 // Toward returns a copy that names a local server in STEPTWO_URL, and lets
 // clients reach it past any HTTP proxy.
 func (e Env) Toward(baseURL string) Env {
 	env := slices.Clone(e)
 	env.Set("STEPTWO_URL", baseURL)
 	env.unset("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS")
+	env.unset(webSocketURL)
 	// Clients differ in which spelling they read first.
 	for _, names := range [...][2]string{{"NO_PROXY", "no_proxy"}, {"no_proxy", "NO_PROXY"}} {
 		direct := cmp.Or(e.Get(names[0]), e.Get(names[1]))

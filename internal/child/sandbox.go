@@ -18,8 +18,9 @@ const DummyKey = "sk-steptwo-dummy-key"
 // otherKeys belong to hosts that a sandbox does not stand in for. They are set
 // even if unset, because a .env file fills in only what is missing.
 var otherKeys = []string{
-	"XAI_API_KEY", "TOGETHER_API_KEY", "TOGETHER_AI_API_KEY", "FIREWORKS_API_KEY", "CEREBRAS_API_KEY",
-	"COHERE_API_KEY", "CO_API_KEY", "PERPLEXITY_API_KEY", "DASHSCOPE_API_KEY", "AI_GATEWAY_API_KEY",
+	"COHERE_API_KEY", "CO_API_KEY", "DASHSCOPE_API_KEY", "AI_GATEWAY_API_KEY", "VERCEL_AI_GATEWAY_API_KEY",
+	"ALIBABA_API_KEY", "PYDANTIC_AI_GATEWAY_API_KEY", "PAIG_API_KEY",
+	"DEEPINFRA_API_KEY", "SAMBANOVA_API_KEY", "NEBIUS_API_KEY", "NVIDIA_NIM_API_KEY", "MINIMAX_API_KEY", "ZAI_API_KEY", "CODESTRAL_API_KEY",
 }
 
 // withheld lead to real credentials. A dummy in their place would change how
@@ -27,7 +28,7 @@ var otherKeys = []string{
 var withheld = []string{
 	"OPENAI_ADMIN_KEY", "OPENAI_CUSTOM_HEADERS", "CODEX_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN",
 	"ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_PROFILE", "ANTHROPIC_IDENTITY_TOKEN", "ANTHROPIC_IDENTITY_TOKEN_FILE",
-	"ANTHROPIC_ENVIRONMENT_KEY", "ANTHROPIC_AWS_API_KEY", "ANTHROPIC_FOUNDRY_RESOURCE",
+	"ANTHROPIC_ENVIRONMENT_KEY", "ANTHROPIC_FOUNDRY_RESOURCE",
 	"AZURE_OPENAI_AD_TOKEN", "AZURE_AD_TOKEN", "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH", "AZURE_FEDERATED_TOKEN_FILE",
 	"AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN", "AWS_BEARER_TOKEN_BEDROCK",
 	"AWS_ACCESS_KEY", "AWS_SECRET_KEY", "AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE",
@@ -120,6 +121,7 @@ func (e Env) Sandboxed(baseURL string) Env {
 			env.Set(key, DummyKey)
 		}
 	}
+	env.Set(webSocketURL, "ws"+strings.TrimPrefix(baseURL, "http")+"/v1")
 	for _, key := range otherKeys {
 		env.Set(key, DummyKey)
 	}
@@ -161,10 +163,17 @@ func StandIn(model http.Handler) http.Handler {
 			http.NotFound(w, r)
 			return
 		}
+		// Only Claude takes the raw methods.
+		if method, ok := strings.CutPrefix(r.URL.Path, unnamedModel); ok && (method == ":rawPredict" || method == ":streamRawPredict") {
+			r = r.Clone(r.Context())
+			r.URL.Path = strings.Replace(r.URL.Path, "/google/", "/anthropic/", 1)
+		}
 		for _, service := range Services {
 			if service.Guest && strings.HasPrefix(r.URL.Path, service.prefix()+"/") {
 				r = r.Clone(r.Context())
-				r.URL.Scheme, r.URL.Host, _ = strings.Cut(service.Home, "://")
+				// Only the kind of host matters to the rules.
+				home := strings.Replace(cmp.Or(service.Home, "https://gateway.example"), "{region}", "us-east-1", 1)
+				r.URL.Scheme, r.URL.Host, _ = strings.Cut(home, "://")
 				http.StripPrefix(service.prefix(), model).ServeHTTP(w, r)
 				return
 			}

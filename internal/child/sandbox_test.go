@@ -2,6 +2,7 @@ package child
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/rules"
 )
 
 func get(t *testing.T, url string) string {
@@ -57,6 +61,44 @@ func TestSandbox(t *testing.T) {
 	assert.Contains(t, get(t, credentials.TokenURL), DummyKey)
 	s.Close()
 	assert.NoFileExists(t, path)
+}
+
+func TestEachBaseURLLeadsToItsOwnAPIAndRules(t *testing.T) {
+	user := Env{"OPENAI_WEBSOCKET_BASE_URL=wss://real.test/v1"}
+	s, err := NewSandbox(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if codec, route := all.Match(r.URL, nil); codec != nil {
+			_, _ = fmt.Fprint(w, codec.Traits().API, " at ", rules.ProviderAt(r.URL, route, codec.Traits()))
+		}
+	}), user)
+	require.NoError(t, err)
+	defer s.Close()
+	for _, c := range []struct{ name, added, want string }{
+		{"AWS_BEDROCK_BASE_URL", "/responses", "openai-responses at generic"},
+		{"BEDROCK_MANTLE_API_BASE", "/chat/completions", "openai-chat at generic"},
+		{"AWS_BEDROCK_RUNTIME_ENDPOINT", "/model/m/converse", "bedrock at bedrock"},
+		{"ANTHROPIC_BEDROCK_MANTLE_BASE_URL", "/v1/messages", "anthropic at anthropic"},
+		{"ANTHROPIC_AWS_BASE_URL", "/v1/messages", "anthropic at anthropic"},
+		{"ANTHROPIC_GOOGLE_CLOUD_BASE_URL", "/v1/messages", "anthropic at anthropic"},
+		{"VERTEXAI_API_BASE", ":generateContent", "gemini at vertex"},
+		{"VERTEXAI_API_BASE", ":streamRawPredict", "anthropic at vertex"},
+		{"AZURE_OPENAI_BASE_PATH", "/d/chat/completions", "openai-chat at azure"},
+		{"XAI_API_BASE", "/chat/completions", "openai-chat at generic"},
+		{"LITELLM_PROXY_API_BASE", "/chat/completions", "openai-chat at generic"},
+	} {
+		assert.Equal(t, c.want, get(t, s.Env.Get(c.name)+c.added), c.name)
+	}
+	assert.Equal(t, strings.Replace(s.Env.Get("OPENAI_BASE_URL"), "http", "ws", 1), s.Env.Get("OPENAI_WEBSOCKET_BASE_URL"))
+	assert.Empty(t, user.Toward("http://127.0.0.1:1").Get("OPENAI_WEBSOCKET_BASE_URL"))
+}
+
+func TestTheManualListsEveryBaseURL(t *testing.T) {
+	page, err := os.ReadFile("../../docs/commands.md")
+	require.NoError(t, err)
+	for _, service := range Services {
+		for _, variable := range service.URLs {
+			assert.True(t, strings.Contains(string(page), "`"+variable.Name+"`"), variable.Name)
+		}
+	}
 }
 
 func TestOnlyAzureClientMissesTheBaseURL(t *testing.T) {

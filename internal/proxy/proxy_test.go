@@ -75,6 +75,11 @@ func TestRouting(t *testing.T) {
 		"Ollama":               {"OLLAMA_HOST=box", "", "OLLAMA_HOST", "/api/chat", "", "http://box:11434/api/chat"},
 		"Groq":                 {"", "", "GROQ_BASE_URL", "/openai/v1" + chat, bearer + "gsk_x", "https://api.groq.com/openai/v1" + chat},
 		"Groq by LiteLLM":      {"", "", "GROQ_API_BASE", chat, bearer + "gsk_x", "https://api.groq.com/openai/v1" + chat},
+		"Mantle":               {"AWS_REGION=eu-west-1", "", "AWS_BEDROCK_BASE_URL", chat, bearer + "ABSKx", "https://bedrock-mantle.eu-west-1.api.aws/openai/v1" + chat},
+		"Claude on Mantle":     {"AWS_REGION=eu-west-1", "", "ANTHROPIC_BEDROCK_MANTLE_BASE_URL", "/v1/messages", bearer + "ABSKx", "https://bedrock-mantle.eu-west-1.api.aws/anthropic/v1/messages"},
+		"Claude on AWS":        {"AWS_REGION=eu-west-1", "", "ANTHROPIC_AWS_BASE_URL", "/v1/messages", "X-Api-Key: k", "https://aws-external-anthropic.eu-west-1.api.aws/v1/messages"},
+		"Vertex by LiteLLM":    {"VERTEXAI_API_BASE=https://gw.test/models/g", "", "VERTEXAI_API_BASE", ":generateContent", "", "https://gw.test/models/g:generateContent"},
+		"xAI":                  {"", "", "XAI_API_BASE", chat, bearer + "plain", "https://api.x.ai/v1" + chat},
 		"Mistral":              {"", "", "MISTRAL_BASE_URL", chat, bearer + "plain", "https://api.mistral.ai/v1" + chat},
 		"Azure":                {"AZURE_OPENAI_ENDPOINT=https://r.test/", "", "AZURE_OPENAI_ENDPOINT", "/openai/v1" + chat, "Api-Key: k", "https://r.test/openai/v1" + chat},
 		"Azure by Node":        {"AZURE_OPENAI_ENDPOINT=https://r.test", "", "OPENAI_BASE_URL", "/deployments/d" + chat, "Api-Key: k", "https://r.test/openai/deployments/d" + chat},
@@ -112,6 +117,7 @@ func TestEnvKeepsKeysAndDoesNotOutrankTheUsersBase(t *testing.T) {
 	env := start(t, Config{Transport: echoURL, Env: []string{"OPENAI_API_BASE=https://gw.test", "OPENAI_API_KEY=real"}}).Env()
 	assert.Equal(t, "real", env.Get("OPENAI_API_KEY"))
 	assert.Empty(t, env.Get("OPENAI_BASE_URL"))
+	assert.Empty(t, env.Get("VERTEXAI_API_BASE"), "the proxy could not tell where to send its requests")
 }
 
 func TestForeignRequestsAreRefused(t *testing.T) {

@@ -87,7 +87,7 @@ func parseBase(what, text string) (*url.URL, error) {
 func (rt router) environment(proxyURL string) child.Env {
 	env := rt.env.Toward(proxyURL)
 	for _, service := range child.Services {
-		leaveUnset := len(rt.basesOf(&service)) > 0 || service.Provider == wire.ProviderAzure
+		leaveUnset := len(rt.basesOf(&service)) > 0 || service.Home == ""
 		for _, variable := range service.URLs {
 			if rt.upstream != nil {
 				env.Set(variable.Name, proxyURL+variable.Path)
@@ -199,19 +199,18 @@ func ownerOf(r *http.Request) wire.Provider {
 // home returns the service's own host, for a request with this path.
 func (rt router) home(service *child.Service, path string) (*url.URL, error) {
 	home := service.Home
-	switch service.Provider {
-	case wire.ProviderAzure:
-		return nil, errors.New("a request is for Azure, at an unknown address: set AZURE_OPENAI_ENDPOINT or use --upstream")
-	case wire.ProviderBedrock:
+	switch {
+	case home == "":
+		return nil, fmt.Errorf("a request is for %s, at an unknown address: set %s or use --upstream", service.Provider, service.URLs[0].Name)
+	case strings.Contains(home, "{region}"):
 		region := cmp.Or(rt.env.Get("AWS_REGION"), rt.env.Get("AWS_DEFAULT_REGION"))
 		if !regexp.MustCompile(`^[a-z0-9-]+$`).MatchString(region) {
-			return nil, errors.New("a request is for Bedrock, in an unknown region: set AWS_REGION or use --upstream")
+			return nil, errors.New("a request is for AWS, in an unknown region: set AWS_REGION or use --upstream")
 		}
-		home = "https://bedrock-runtime." + region + ".amazonaws.com"
-	case wire.ProviderVertex:
+		home = strings.Replace(home, "{region}", region, 1)
+	case service.Provider == wire.ProviderVertex:
 		switch match := regexp.MustCompile(`/locations/([a-z0-9-]+)/`).FindStringSubmatch(path); {
 		case match == nil || match[1] == "global":
-			home = "https://aiplatform.googleapis.com"
 		case match[1] == "us" || match[1] == "eu":
 			home = "https://aiplatform." + match[1] + ".rep.googleapis.com"
 		default:
