@@ -36,6 +36,8 @@ func TestFilesThatMayHideACassetteAreDamaged(t *testing.T) {
 		{strings.Replace(httprr("\r\n"), "\n", "\n<<<<<<< HEAD\n", 1), "f:2: a merge conflict marker"},
 		{"{\n<<<<<<< HEAD\n\"model\": \"m\"\n}", "f:2: a merge conflict marker"},
 		{`{"messages": [{"role": "us`, "f:1: the JSON is cut short"},
+		{"```json\n" + har("", "") + "\n```\n", "remove the Markdown fence"},
+		{"// mine\n" + har("", ""), "remove the // comment"},
 		{sound + sound, "f:10: a second cassette"},
 		{"```yaml\n" + sound + "```\n", "remove the Markdown fence"},
 	} {

@@ -100,7 +100,7 @@ func (r *yamlReader) follow(line []byte) (bool, error) {
 func (r *yamlReader) finish() error {
 	// This spares other files the parse.
 	mentions := func(key string) bool { return bytes.Contains(r.piece, []byte(key)) }
-	if !mentions("interactions") && !mentions("requests") {
+	if !slices.ContainsFunc([]string{"interactions", "requests", `"entries"`}, mentions) {
 		return ErrNotCassette
 	}
 	if err := r.parse(r.piece); err != nil {
@@ -119,6 +119,10 @@ func (r *yamlReader) parse(piece []byte) (err error) {
 		if root, err = loadYAML(piece, r.skipped, &r.aliases); err != nil {
 			return err
 		}
+	}
+	if isKind(root, yaml.ScalarNode) {
+		// After a stray line, JSON may read as one long text.
+		return errorAt(root.Line, "expected keys and values%s", textfile.Hint(piece, root.Line))
 	}
 	return r.vcr.read(root)
 }
