@@ -212,7 +212,11 @@ func (r *Recorder) finish(x *exchange, end ending) {
 func (r *Recorder) keep(order int, in Interaction) Interaction {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.scrubber.learn(&in)
+	reply := in
+	if !isTokenExchange(&in.Request) {
+		reply.Request.Body = nil // begin has learnt from it, and it is most of the work
+	}
+	r.scrubber.learn(&reply)
 	in = r.scrubber.scrub(in)
 	if r.output != nil && !r.ended {
 		r.err = cmp.Or(r.err, r.output.add(order, in, r.scrubber))
