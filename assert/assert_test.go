@@ -180,6 +180,21 @@ func TestRequestGolden(t *testing.T) {
 	fails(t, tr, with2(steps.RequestGolden, 2, path), "reading "+path)
 }
 
+func TestAnUpdateReplacesOnlyARequest(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "step.json")
+	t.Setenv(steps.UpdateVariable, "1")
+	require.NoError(t, os.WriteFile(path, []byte("{\n<<<<<<< HEAD\n  \"messages\": [\n"), 0o666))
+	for _, api := range append(wire.APIs(), wire.Anthropic) {
+		holds(t, play(reference.Loop{API: api}), with2(steps.RequestGolden, 2, path))
+	}
+	const other = `{"name":"app","messages":{"hello":"Hallo"}}`
+	require.NoError(t, os.WriteFile(path, []byte(other), 0o666))
+	fails(t, play(reference.Loop{API: wire.Anthropic}), with2(steps.RequestGolden, 2, path), "it is not a request's body")
+	now, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, other, string(now))
+}
+
 func TestRequestSchema(t *testing.T) {
 	tr := play(reference.Loop{API: wire.Anthropic})
 	const threeMessages = `{"properties":{"messages":{"minItems":3}},"required":["messages"]}`

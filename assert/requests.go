@@ -8,12 +8,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -102,11 +101,18 @@ func writeGolden(path string, body []byte) error {
 		return err
 	}
 	indented.WriteByte('\n')
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	return textfile.Replace(path, goldenFile, func(w io.Writer) error {
+		_, err := indented.WriteTo(w)
 		return err
-	}
-	return atomic.WriteFile(path, &indented)
+	})
 }
+
+// goldenFile need not be valid JSON, so that an update mends a merge conflict.
+var goldenFile = textfile.Kind{Name: "a request's body", Holds: func(r io.Reader) bool {
+	const history = `"(?:messages|contents)"\s*:\s*\[|"(?:input|previous_response_id)"\s*:\s*["[]|"prompt"\s*:\s*\{`
+	data, _ := io.ReadAll(textfile.NewReader(r))
+	return regexp.MustCompile(`\A\s*(?:<{7}.*\s*)?\{(?:\s*\}|(?s:.*?)(?:` + history + `))`).Match(data)
+}}
 
 // RequestSchema expects a step's request to satisfy a JSON Schema, given as
 // [CalledWith] takes arguments. No $ref is fetched from a file or URL.
