@@ -154,6 +154,8 @@ func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 		if at++; hasPrefix(text[at:], "** ") { // Markdown
 			at += 2
 		}
+		// In minified code too, a bare value is a variable.
+		quotedName = quotedName || isAny(before, "{,") && next != ' '
 		a.link, at = colon, skipAny(text, at, " \t")
 		at += ahead(nextLine, "\n ", text, at)
 	case c == '>' && at == nameEnd && (before == '<' || before == ':'):
@@ -289,6 +291,10 @@ func (a *assignment) judge(text []byte, nameStart int) (kind string, ok bool) {
 	switch {
 	case a.link >= adjacency && noise(value) == 0, !c.admits(value), repeatsName(a.name, value), !a.quoted && !a.inURL && a.link != element && a.isCode(text, value):
 		return "", false
+	case !a.quoted && !a.exported() && (c == doubtful || a.link >= adjacency && c != password) && skip(text, a.start, &inToken) < a.end && !a.inURL:
+		return "", false // so weak a hint needs the characters of a token
+	case a.link == spaced && c == key && a.name != strings.ToUpper(a.name) && isConstant(strings.ToUpper(value)) && isWordy(value):
+		return "", false // code that names a field, as in accountKey = "service_account"
 	case a.link >= adjacency:
 		// Only the value can tell "the password is hunter22" from "the password is wrong".
 		chosen := c == password && len(value) >= 6 && strings.ContainsAny(value, "0123456789") && !strings.Contains(value, " ")
@@ -311,7 +317,7 @@ var (
 	// reference matches key, self.api_key, $this->token and *cfg.Token at the start of a value.
 	reference = regexp.MustCompile(`^(?:[&*!@$:(]|\[\])?[A-Za-z_][\w$]*(?:(?:\??\.#?|::|->)[A-Za-z_$][\w$]*)*[!?]?`)
 	// arguments matches what follows one in getKey(…), os.environ[…] and Option<String>.
-	arguments = regexp.MustCompile(`^[(\[<{),](?:["'/]|[\w"'$&*.,:=+/()\[\]<>{}-]*$)`)
+	arguments = regexp.MustCompile(`^[(\[<{),](?:["'/]|[\w"'$&*.,:=+?/()\[\]<>{}-]*$)`)
 )
 
 // isCode reports whether an unquoted value is an expression, a type or the
@@ -327,7 +333,7 @@ func (a *assignment) isCode(text []byte, value string) bool {
 		if a.exported() {
 			return isWordy(head) && isAny(rest[0], "([") && isAny(text[a.end-1], ")]") && arguments.MatchString(rest)
 		}
-		return arguments.MatchString(rest) && (isWordy(head) || len(head) <= 2 && noise(value) < 6) ||
+		return arguments.MatchString(rest) && (isWordy(head) || a.link == spaced || len(head) <= 2 && noise(value) < 6) ||
 			isAny(rest[0], "([") && strings.Contains(head, ".") && (isWordy(head) || a.link == spaced)
 	}
 	last := value[strings.LastIndexAny(value, ".:>")+1:]

@@ -11,7 +11,8 @@ func (s *scan) bearer(at int) int {
 	start := skipAny(s.text, at, " ")
 	end := skip(s.text, start, &inToken)
 	token := strings.TrimRight(string(s.text[start:end]), ".")
-	if start == at || len(token) < shortestKnown || noise(token) < 2 && !IsGenerated(token) || IsPlaceholder(token) {
+	if start == at || len(token) < shortestKnown || noise(token) < 2 && !IsGenerated(token) || IsPlaceholder(token) ||
+		strings.Contains(strings.TrimRight(token, "="), "=") {
 		return at
 	}
 	s.add(start, start+len(token), Credential, LooksReal(token))
@@ -31,7 +32,7 @@ func (s *scan) scheme(a *assignment) bool {
 		return true
 	}
 	value := token.value(s.text)
-	if key.admits(value) && !strings.Contains(value, " ") && (noise(value) > 0 || strings.ContainsAny(value, "-0123456789")) {
+	if key.admits(value) && !strings.ContainsAny(strings.TrimRight(value, "="), " =") && (noise(value) > 0 || strings.ContainsAny(value, "-0123456789")) {
 		s.found = append(s.found, Match{Start: token.start, End: token.end, Kind: Credential, Sure: LooksReal(value), Value: value})
 	}
 	return true

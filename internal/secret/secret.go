@@ -51,7 +51,14 @@ func Find(text []byte) []Match { return search(text, nil) }
 
 // Scrub returns text without the secrets that [Find] finds, and without the
 // values of this process's secret environment variables.
-func Scrub(text string) string { return new(Scrubber).Scrub(text) }
+func Scrub(text string) string {
+	// Rules quote the names of tools and models on every request. Nothing in so
+	// plain a name is distinctive, so the environment need not be read.
+	if isPlain(text) {
+		return text
+	}
+	return new(Scrubber).Scrub(text)
+}
 
 // A Scrubber removes what [Scrub] does, and also the values that it was given
 // or has learnt. It forgets the oldest of those after some thousands, so its

@@ -84,6 +84,8 @@ func TestInnocentTextIsKept(t *testing.T) {
 		"def load(self, password=None):", "login(apiKey: string): void", "const secret = this.#client.secret || ''", "user.password = args[i+1]", "[Tag.END_TOKEN]: endTagInHead,",
 		`TOKEN_RE = re.compile(r"^\s*([^=]+)")`, "const BARE_KEY = /[A-Za-z0-9_-]+/;", `HEX_PAT = "[0-9A-Fa-f]{1,4}"`, `CLIENT_SECRET = "clientSecret"`,
 		"private_key: ed25519.Ed25519PrivateKey, n: int", "auth = `Basic ${Buffer.from(pair)}`", `{"turnToken":"` + id + `"}`,
+		"({password:e,rawPassword:t,strength:n})", "fix auth ([3ba3736](https://a.test/c/3ba3736))", "TOKEN=$(vault-cli read)", `accountKey = "service_account"`,
+		"apiKey = env[name]?.trim()", "AUTH=bearer MODEL=us.gpt-5x2", "this.token={cancelled:!1},e.length===0||this.items.x",
 		"API_KEY=${API_KEY}", "API_KEY=$OTHER", "TOKEN=$(cat token.txt)", "token: ${{ secrets.TOKEN }}", "API_KEY=<your key>", "API_KEY=your-key-here", "API_KEY=\nPORT=8080",
 		`"Authorization": f"Bearer {token}"`, "Authorization: Bearer $TOKEN", "Bearer authentication is used", "Authorization: Bearer YOUR_API_KEY",
 		"PWD=/home/ann/app", "API_KEY_FILE=/run/secrets/key", "private_key: certs/server.pem", "MAX_TOKENS=100000000", `{"api_key_env":"OPENAI_API_KEY"}`,
@@ -166,4 +168,8 @@ func TestComparableHidesWhatOnlyTheRecorderKnew(t *testing.T) {
 	recorded, live := Comparable("as REDACTED\nPORT=80\nthen REDACTED", "as ann42\nPORT=81\nDB_PASS=hunter2\nthen bob7")
 	assert.Equal(t, "as REDACTED\nPORT=80\nthen REDACTED", recorded)
 	assert.Equal(t, "as REDACTED\nPORT=81\nDB_PASS=REDACTED\nthen REDACTED", live)
+}
+
+func TestAPlainNameCostsNothing(t *testing.T) {
+	assert.Zero(t, testing.AllocsPerRun(10, func() { Scrub("get_weather") }))
 }

@@ -18,9 +18,9 @@ var (
 	// Other tools' marks of a removed value.
 	marks = []string{"redact", "filtered", "scrubbed", "placeholder", "masked", "censored", "sanitiz", "xxxxx", "****", "...", ellipsis, "••"}
 
-	// template matches $VAR, ${…}, $(…), {{…}}, {name}, <…>, [name], %s, %VAR%, #{…}
-	// and regular expressions.
-	template = regexp.MustCompile(`^(?:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_.:]*|\d)|[$#]?\{\{?[\w .:|'"()\[\]$/?=-]*\}?\}|\$\([\w ./-].*\)|<[\w .:/-]+>|\[[A-Za-z _-]+\]|%(?:\(\w+\))?[svq]|%\w+%)$|\$\{(?:[A-Za-z_][\w.]*(?::?[-?][^}]*)?\}|[A-Za-z][a-z]{2})|\(\?:|\[\^?(?:a-[fz]|A-[FZ]|0-9)|^(?:\$?\{\{|\$\([a-z]+)$`)
+	// template matches $VAR, ${…}, $(…), {{…}}, {name}, <…>, [name], %s, %VAR%, #{…},
+	// regular expressions and Markdown links.
+	template = regexp.MustCompile(`^(?:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_.:]*|\d)|[$#]?\{\{?[\w .:|'"()\[\]$/?=-]*\}?\}|\$\([\w ./-].*\)|<[\w .:/-]+>|\[[A-Za-z _-]+\]|%(?:\(\w+\))?[svq]|%\w+%)$|\$\{(?:[A-Za-z_][\w.]*(?::?[-?][^}]*)?\}|[A-Za-z][a-z]{2})|\(\?:|\[\^?(?:a-[fz]|A-[FZ]|0-9)|^(?:\$?\{\{|\$\([a-z][a-z-]+)$|\]\((?:https?:|[\w./-]+\.md)`)
 	location = regexp.MustCompile(`^(?:[a-z][a-z0-9+.-]*://|arn:|[A-Za-z]:\\[A-Za-z]+\\|(?:~|\.\.?)/[\w./-]*$|/[a-z.][\w.-]*(?:/[\w.@-]+)*/?$|[\w./-]+\.(?:pem|key|json|txt|ya?ml|p12|crt|pub)$)`)
 	constant = regexp.MustCompile(`^[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+$`)
 	uuid     = regexp.MustCompile(`[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
@@ -155,6 +155,18 @@ func isDistinctive(value string) bool {
 	if strings.Trim(value, "0123456789") == "" {
 		return len(value) >= 12
 	}
-	plain := strings.Trim(strings.ToLower(value[:1])+value[1:], "abcdefghijklmnopqrstuvwxyz-_./ ") == ""
-	return !plain || len(value) >= 20 || slices.ContainsFunc(letterRuns(value), func(word string) bool { return len(word) >= 12 })
+	return !isPlain(strings.ToLower(value[:1]) + value[1:])
+}
+
+// isPlain reports whether a text is a few short words in small letters.
+func isPlain(text string) bool {
+	run := 0
+	for i := range len(text) {
+		if run++; isAny(text[i], "-_./ ") {
+			run = 0
+		} else if !isLower(text[i]) || run >= 12 {
+			return false
+		}
+	}
+	return len(text) < 20
 }
