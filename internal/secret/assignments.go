@@ -137,7 +137,7 @@ func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 	}
 	at := skipAny(text, closed, " \t")
 	c, next := byteAt(text, at), byteAt(text, at+1)
-	quotedName := byteAt(text, nameEnd) == '"'
+	quotedName, inCode := byteAt(text, nameEnd) == '"', false
 	switch field, kind := ahead(valueField, "alue", text, nameEnd), ahead(typed, " = ", text, nameEnd); {
 	case field > 0:
 		a.link, at, quotedName = colon, nameEnd+field, text[nameEnd+field-2] == '"' || text[nameEnd+field-3] == '"'
@@ -147,15 +147,15 @@ func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 		a.link, at = spaced, skipAny(text, at+2, " \t")
 	case c == '=' && at == nameEnd:
 		a.link, at = equals, at+1
-		a.inURL = before == '?' || before == '&' || bytes.HasSuffix(text[:nameStart], []byte("&amp;"))
+		inCode = hasAnySuffix(text[:nameStart], "this.", "self.", "process.env.")
+		a.inURL = hasAnySuffix(text[:nameStart], "?", "&", "&amp;")
 	case c == '=' && next != '=':
 		a.link, at = spaced, skipAny(text, at+1, " \t")
 	case c == ':' && next != ':':
 		if at++; hasPrefix(text[at:], "** ") { // Markdown
 			at += 2
 		}
-		// In minified code too, a bare value is a variable.
-		quotedName = quotedName || isAny(before, "{,") && next != ' '
+		inCode = isAny(before, "{,") && next != ' ' // minified
 		a.link, at = colon, skipAny(text, at, " \t")
 		at += ahead(nextLine, "\n ", text, at)
 	case c == '>' && at == nameEnd && (before == '<' || before == ':'):
@@ -181,8 +181,8 @@ func (a *assignment) findValue(text []byte, nameStart, nameEnd int) bool {
 	if isAny(byteAt(text, at), "\"'`") {
 		return a.readQuoted(text, at, quotedName)
 	}
-	// After a quoted name, a bare value is a number or a variable.
-	return !quotedName && a.readBare(text, at)
+	// In JSON and in code, a bare value is a number or a variable.
+	return !quotedName && !inCode && a.readBare(text, at)
 }
 
 // These bound the search for a value's end. Session tokens take some kilobytes.
@@ -289,7 +289,7 @@ func (a *assignment) judge(text []byte, nameStart int) (kind string, ok bool) {
 		c = password // of an ODBC connection string
 	}
 	switch {
-	case a.link >= adjacency && noise(value) == 0, !c.admits(value), repeatsName(a.name, value), !a.quoted && !a.inURL && a.link != element && a.isCode(text, value):
+	case a.link >= adjacency && noise(value) == 0, !c.admits(value), isSyntax(value), repeatsName(a.name, value), !a.quoted && !a.inURL && a.link != element && a.isCode(text, value):
 		return "", false
 	case !a.quoted && !a.exported() && (c == doubtful || a.link >= adjacency && c != password) && skip(text, a.start, &inToken) < a.end && !a.inURL:
 		return "", false // so weak a hint needs the characters of a token

@@ -32,7 +32,7 @@ func (s *scan) scheme(a *assignment) bool {
 		return true
 	}
 	value := token.value(s.text)
-	if key.admits(value) && !strings.ContainsAny(strings.TrimRight(value, "="), " =") && (noise(value) > 0 || strings.ContainsAny(value, "-0123456789")) {
+	if key.admits(value) && !isSyntax(value) && !strings.ContainsAny(strings.TrimRight(value, "="), " =") && (noise(value) > 0 || strings.ContainsAny(value, "-0123456789")) {
 		s.found = append(s.found, Match{Start: token.start, End: token.end, Kind: Credential, Sure: LooksReal(value), Value: value})
 	}
 	return true
@@ -68,7 +68,7 @@ func (s *scan) userFlag(start, end int) {
 		return
 	}
 	if m := userAndPassword.FindSubmatchIndex(s.text[end:min(len(s.text), end+300)]); m != nil {
-		if value := string(s.text[end+m[2] : end+m[3]]); password.admits(value) {
+		if value := string(s.text[end+m[2] : end+m[3]]); password.admits(value) && !isSyntax(value) {
 			s.add(end+m[2], end+m[3], Password, LooksReal(value))
 		}
 	}
@@ -110,7 +110,7 @@ func (s *scan) urlAt(at int) {
 		s.add(at+m[2], at+m[3], Credential, false) // a token in the user's place
 	}
 	if m[4] < m[5] {
-		if value := string(percentEscapes.decode(rest[m[4]:m[5]])); !IsPlaceholder(value) {
+		if value := string(percentEscapes.decode(rest[m[4]:m[5]])); !IsPlaceholder(value) && !isSyntax(value) {
 			s.found = append(s.found, Match{Start: at + m[4], End: at + m[5], Kind: Password, Sure: LooksReal(value), Value: value})
 		}
 	}

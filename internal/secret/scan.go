@@ -195,6 +195,10 @@ func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
+func hasAnySuffix(text []byte, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return bytes.HasSuffix(text, []byte(suffix)) })
+}
+
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }

@@ -85,7 +85,7 @@ func TestInnocentTextIsKept(t *testing.T) {
 		`TOKEN_RE = re.compile(r"^\s*([^=]+)")`, "const BARE_KEY = /[A-Za-z0-9_-]+/;", `HEX_PAT = "[0-9A-Fa-f]{1,4}"`, `CLIENT_SECRET = "clientSecret"`,
 		"private_key: ed25519.Ed25519PrivateKey, n: int", "auth = `Basic ${Buffer.from(pair)}`", `{"turnToken":"` + id + `"}`,
 		"({password:e,rawPassword:t,strength:n})", "fix auth ([3ba3736](https://a.test/c/3ba3736))", "TOKEN=$(vault-cli read)", `accountKey = "service_account"`,
-		"apiKey = env[name]?.trim()", "AUTH=bearer MODEL=us.gpt-5x2", "this.token={cancelled:!1},e.length===0||this.items.x",
+		"apiKey = env[name]?.trim()", "this.secretKey=t,this.region=r||this.x", "AUTH=bearer MODEL=us.gpt-5x2", "this.token={cancelled:!1},e.length===0||this.items.x",
 		"API_KEY=${API_KEY}", "API_KEY=$OTHER", "TOKEN=$(cat token.txt)", "token: ${{ secrets.TOKEN }}", "API_KEY=<your key>", "API_KEY=your-key-here", "API_KEY=\nPORT=8080",
 		`"Authorization": f"Bearer {token}"`, "Authorization: Bearer $TOKEN", "Bearer authentication is used", "Authorization: Bearer YOUR_API_KEY",
 		"PWD=/home/ann/app", "API_KEY_FILE=/run/secrets/key", "private_key: certs/server.pem", "MAX_TOKENS=100000000", `{"api_key_env":"OPENAI_API_KEY"}`,
@@ -172,4 +172,10 @@ func TestComparableHidesWhatOnlyTheRecorderKnew(t *testing.T) {
 
 func TestAPlainNameCostsNothing(t *testing.T) {
 	assert.Zero(t, testing.AllocsPerRun(10, func() { Scrub("get_weather") }))
+}
+
+func TestAStringThatEndsLikeAnAssignmentKeepsItsJSON(t *testing.T) {
+	for _, text := range []string{`["x ,password:",12345678,"a"]`, `["this.password=",12345678,"a"]`, `[{"a":"password='ab"},{"b":"cd'"}]`} {
+		assert.Equal(t, text, Scrub(text))
+	}
 }

@@ -16,11 +16,12 @@ var (
 		sample demo example stub placeholder not no needed unused none set change me changeme replace insert enter todo sk steptwo
 		user username new old bearer xxx openai anthropic`)
 	// Other tools' marks of a removed value.
-	marks = []string{"redact", "filtered", "scrubbed", "placeholder", "masked", "censored", "sanitiz", "xxxxx", "****", "...", ellipsis, "••"}
+	marks = []string{"redact", "filtered", "scrubbed", "placeholder", "masked", "censored", "sanitiz", "****", "...", ellipsis, "••"}
 
-	// template matches $VAR, ${…}, $(…), {{…}}, {name}, <…>, [name], %s, %VAR%, #{…},
-	// regular expressions and Markdown links.
-	template = regexp.MustCompile(`^(?:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_.:]*|\d)|[$#]?\{\{?[\w .:|'"()\[\]$/?=-]*\}?\}|\$\([\w ./-].*\)|<[\w .:/-]+>|\[[A-Za-z _-]+\]|%(?:\(\w+\))?[svq]|%\w+%)$|\$\{(?:[A-Za-z_][\w.]*(?::?[-?][^}]*)?\}|[A-Za-z][a-z]{2})|\(\?:|\[\^?(?:a-[fz]|A-[FZ]|0-9)|^(?:\$?\{\{|\$\([a-z][a-z-]+)$|\]\((?:https?:|[\w./-]+\.md)`)
+	// template matches $VAR, ${…}, $(…), {{…}}, {name}, <…>, [name], %s, %VAR% and #{…}.
+	template = regexp.MustCompile(`^(?:\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_.:]*|\d)|[$#]?\{\{?[\w .:|'"()\[\]$/?=-]*\}?\}|\$\([\w ./-].*\)|<[\w .:/-]+>|\[[A-Za-z _-]+\]|%(?:\(\w+\))?[svq]|%\w+%)$`)
+	// syntax matches a part of a template, a regular expression or a Markdown link.
+	syntax   = regexp.MustCompile(`\$\{(?:[A-Za-z_][\w.]*(?::?[-?][^}]*)?\}|[A-Za-z][a-z]{2})|\(\?:|\[\^?(?:a-[fz]|A-[FZ]|0-9)|^(?:\$?\{\{|\$\([a-z][a-z-]+)$|\]\((?:https?:|[\w./-]+\.md)`)
 	location = regexp.MustCompile(`^(?:[a-z][a-z0-9+.-]*://|arn:|[A-Za-z]:\\[A-Za-z]+\\|(?:~|\.\.?)/[\w./-]*$|/[a-z.][\w.-]*(?:/[\w.@-]+)*/?$|[\w./-]+\.(?:pem|key|json|txt|ya?ml|p12|crt|pub)$)`)
 	constant = regexp.MustCompile(`^[A-Z]+[0-9]?(?:_[A-Z]+[0-9]?)+$`)
 	uuid     = regexp.MustCompile(`[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
@@ -40,11 +41,14 @@ func IsPlaceholder(value string) bool {
 		strings.ContainsAny(value, "${<[%(") && template.MatchString(value) {
 		return true
 	}
+	if strings.Contains(strings.ToLower(value), "xxxxx") && noise(value) < 6 { // a random key may hold that by chance
+		return true
+	}
 	list := words(value)
 	if len(list) == 0 {
 		return false
 	}
-	return list[0] == "your" || slices.Contains(list, "your") && !IsGenerated(value) ||
+	return slices.Contains(list, "your") && noise(value) < 6 ||
 		skip([]byte(value), 0, &inWord) == len(value) && !slices.ContainsFunc(list, func(word string) bool { return !standIns[word] })
 }
 
@@ -52,13 +56,18 @@ func IsPlaceholder(value string) bool {
 // and with no sign of having been typed for a test or a manual.
 func LooksReal(value string) bool {
 	if !IsGenerated(value) || IsPlaceholder(value) || strings.Contains(value, " ") || containsAny(strings.ToLower(value),
-		"dummy", "example", "hidden", "removed", "changeme", "apikey", "invalid", "secret", "000000", "123456", "abcdef", "deadbeef", "aaaaaa") {
+		"dummy", "example", "hidden", "removed", "changeme", "xxxxx", "apikey", "invalid", "secret", "000000", "123456", "abcdef", "deadbeef", "aaaaaa") {
 		return false
 	}
 	// Short words count only whole: a long random key holds some by chance.
 	return !slices.ContainsFunc(letterRuns(value), func(word string) bool {
 		return slices.Contains([]string{"test", "testing", "fake", "mock", "sample", "demo", "none", "needed", "unused", "stub"}, word)
 	})
+}
+
+// isSyntax reports whether what was read as a value is a piece of something else.
+func isSyntax(value string) bool {
+	return strings.ContainsAny(value, "{[(") && syntax.MatchString(value)
 }
 
 // isLocation reports whether a value says where a secret is kept.
