@@ -8,9 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
-	"github.com/steptwo/steptwo/internal/ledger"
-	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -31,8 +30,8 @@ func answeredCalls(transcript stub.Transcript) (list []answered) {
 		if exchange.Prior == nil {
 			continue
 		}
-		calls, results := exchange.Answers()
-		echoes, _ := rules.PairCalls(exchange.Prior.Parts, exchange.Echo)
+		calls, results := conversation.Answers(exchange.Prior.Parts, exchange.Results)
+		_, echoes, _ := conversation.Copies(exchange.Prior.Parts, exchange.Echo)
 		for i, said := range calls {
 			if results[i] == nil || seen[said] {
 				continue
@@ -101,7 +100,7 @@ func CalledWith(t TestingT, transcript stub.Transcript, tool string, arguments a
 		if err != nil {
 			return fmt.Sprintf("the expected arguments are not JSON: %v", err)
 		}
-		if slices.ContainsFunc(calls, func(c answered) bool { return ledger.SameArguments(want, c.Arguments) }) {
+		if slices.ContainsFunc(calls, func(c answered) bool { return jsontree.SameArguments(want, c.Arguments) }) {
 			return ""
 		}
 		return fmt.Sprintf("%q was not called with these arguments", tool) +

@@ -8,7 +8,8 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/api"
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -51,10 +52,10 @@ func (c *converter) cassette(recording *cassettes.Cassette) (*cassettes.Cassette
 
 // exchangesOf returns a recording's requests for a model's turn, with their findings.
 func exchangesOf(recording *cassettes.Cassette) (exchanges []stub.Exchange) {
-	checker, _ := stub.NewChecker(stub.Rules{})
-	for _, interaction := range recording.Interactions {
-		if exchange, ok := checker.Add(interaction); ok {
-			exchanges = append(exchanges, exchange)
+	j, _ := judge.Offline(judge.Rules{})
+	for i := range recording.Interactions {
+		if r := j.Recorded(&recording.Interactions[i]); r.API != "" {
+			exchanges = append(exchanges, r.Exchange)
 		}
 	}
 	return exchanges
@@ -148,7 +149,7 @@ func (j *job) turn(recorded *wire.Turn) (*wire.Turn, error) {
 	if turn.Error != nil {
 		turn.Error = &wire.Error{Status: turn.Error.Status, Message: turn.Error.Message}
 	}
-	mark := ledger.MixText(ledger.MixText(uint64(len(j.in.Messages)), recorded.ID), j.in.Opening())
+	mark := conversation.MixText(conversation.MixText(uint64(len(j.in.Messages)), recorded.ID), j.in.Opening())
 	turn.ID = fmt.Sprintf("%s%016x", j.dest.ReplyPrefix, mark)
 	for i := range turn.Parts {
 		if prefix := j.dest.ItemPrefixes[turn.Parts[i].Kind]; prefix != "" {

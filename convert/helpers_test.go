@@ -9,6 +9,7 @@ import (
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/convert"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -22,9 +23,9 @@ func posted(to wire.API, body []byte) cassettes.Interaction {
 
 // judged returns what the API's owner makes of a request body.
 func judged(t require.TestingT, to wire.API, body []byte) stub.Exchange {
-	checker, err := stub.NewChecker(stub.Rules{})
+	checker, err := judge.Offline(judge.Rules{})
 	require.NoError(t, err)
-	exchange, _ := checker.Add(posted(to, body))
+	exchange := checker.Recorded(new(posted(to, body))).Exchange
 	require.NotNil(t, exchange.Request, string(body))
 	return exchange
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -62,7 +62,7 @@ func (j *job) judge(out *wire.Request) []wire.Finding {
 			judged.Messages = judged.Messages[:n-1]
 		}
 	}
-	return rules.Check(rules.Case{History: ledger.Read(&judged), Profile: j.profile, Policy: policy})
+	return rules.Check(rules.Case{Place: &conversation.Place{History: conversation.Read(&judged)}, Profile: j.profile, Policy: policy, Recording: &rules.Recording{}})
 }
 
 func (j *job) mend(out *wire.Request, refusals []wire.Finding) bool {

@@ -195,6 +195,8 @@ components:
         cassette_text: {type: string, description: The text of a cassette file.}
         provider: {type: string, description: Replaces --provider.}
         allow: {type: array, items: {type: string}, description: "Rules not to check, beside those of --allow."}
+        may: {type: array, items: {type: string}, description: "What the loop does by design, beside --may: trim, edit, decline or pause. The last three take =TOOL."}
+        final_tools: {type: array, items: {type: [string, object]}, description: "Tools whose calls need no result, beside --final-tool. They are given as in tools."}
         strict: {type: boolean, description: Replaces --strict.}
         known_failure: {type: boolean, description: The run is meant to fail. It then fails the overall verdict only by passing.}
     NewRun:

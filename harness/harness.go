@@ -32,8 +32,8 @@ import (
 // or [OwnTool] names others.
 func Start(t testing.TB, scenario scenarios.Scenario, options ...Option) *Run {
 	t.Helper()
-	r := newRun(t.Context(), options)
-	if err := r.play(stub.Config{Scenarios: r.cast(scenario)}); err != nil {
+	r := newRun(t.Context(), settingsOf(inStart, options))
+	if err := r.play(r.cast(scenario)); err != nil {
 		t.Fatalf("steptwo: %v", err)
 	}
 	r.attach(t, nil)
@@ -72,22 +72,15 @@ func (r *Run) attach(t testing.TB, last func()) {
 // leastGrace is how long, at least, a test has to return once its run is stopped.
 const leastGrace = 2 * time.Second
 
-func (r *Run) skipped() []string {
-	if r.stub == nil {
-		return nil
-	}
-	return r.stub.Skipped()
-}
-
 func (r *Run) silent(verdict stub.Verdict) bool {
-	return len(verdict.Findings)+len(r.mustFail)+len(r.skipped()) == 0
+	return len(verdict.Findings)+len(r.mustFail)+len(r.engine.Skipped()) == 0
 }
 
 // report fails the test, or logs the advice.
 func (r *Run) report(t testing.TB, verdict stub.Verdict) {
 	t.Helper()
 	failing := failingRules(verdict)
-	switch skipped := r.skipped(); {
+	switch skipped := r.engine.Skipped(); {
 	case len(r.mustFail) > 0 && !slices.Equal(failing, r.mustFail):
 		t.Errorf("steptwo: the run had to fail with %s and nothing else; its verdict is\n%v", strings.Join(r.mustFail, ", "), verdict)
 	case len(r.mustFail) == 0 && verdict.Outcome == stub.Fail:

@@ -2,11 +2,14 @@ package harness
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
@@ -14,11 +17,42 @@ import (
 )
 
 // An Option changes how a run is played or judged. Options that take lists add
-// to each other, and one that does not concern a function is ignored by it.
-type Option func(*settings)
+// to each other. One that does not apply to a function is an error there.
+type Option struct {
+	name  string
+	takes entry
+	apply func(*settings)
+}
+
+// An entry is a set of the functions that take options.
+type entry uint8
+
+const (
+	inStart entry = 1 << iota
+	inReplay
+	inObserve
+	inSuite
+	inParts
+	inTry
+
+	inScripted = inStart | inSuite | inParts | inTry
+	inAny      = inScripted | inReplay | inObserve
+)
+
+var entryNames = []string{"Start", "Replay", "Observe", "Suite", "Parts", "Try"}
+
+func (e entry) String() string {
+	var names []string
+	for i, name := range entryNames {
+		if e&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
 
 type settings struct {
-	rules    stub.Rules
+	rules    judge.Rules
 	mustFail []string
 	also     []scenarios.Scenario
 	own      []scenarios.Tool
@@ -33,98 +67,134 @@ type settings struct {
 	suites, known, recorded []string
 	chosen                  []scenarios.Scenario
 
+	// part is the only part under test, for [Parts].
+	part rules.Cause
+
 	// err is the first mistake in an option.
 	err error
 }
 
-func (s *settings) apply(options []Option) {
-	s.timeout = DefaultTimeout
+func settingsOf(at entry, options []Option) settings {
+	s := settings{timeout: DefaultTimeout}
 	for _, option := range options {
-		option(s)
+		if option.apply == nil {
+			continue
+		}
+		if option.apply(&s); option.takes&at == 0 {
+			s.err = cmp.Or(s.err, fmt.Errorf("the option %s does not apply to %v; it is for %v", option.name, at, option.takes))
+		}
 	}
+	return s
 }
 
 // Provider says whose refusals apply, and whose habits the hosts suite plays.
 // The default is the host in the request's URL, or else the API's owner.
 func Provider(provider wire.Provider) Option {
-	return func(s *settings) { s.rules.Provider = provider }
+	return Option{"Provider", inAny, func(s *settings) { s.rules.Provider = provider }}
 }
 
 // Allow turns rules off, by id.
 func Allow(ids ...string) Option {
-	return func(s *settings) { s.rules.Allow = append(s.rules.Allow, ids...) }
+	return Option{"Allow", inAny, func(s *settings) { s.rules.Allow = append(s.rules.Allow, ids...) }}
 }
 
 // Strict makes advice fail.
-func Strict() Option { return func(s *settings) { s.rules.Strict = true } }
+func Strict() Option {
+	return Option{"Strict", inAny, func(s *settings) { s.rules.Strict = true }}
+}
+
+// May declares what the loop does by design, where its requests cannot tell
+// that from a bug: "trim" old history, "edit" a call's arguments, "decline" to
+// run a call, or "pause" while calls await approval. The last three may be
+// narrowed to a tool, as in "edit=search".
+func May(what ...string) Option {
+	return Option{"May", inAny, func(s *settings) { s.rules.May = append(s.rules.May, what...) }}
+}
+
+// FinalTool names a tool whose call needs no result: an answer, a structured
+// output or a router's choice. It is called when a request forces it, and in
+// place of a scenario's closing text, with the sample or with generated arguments.
+func FinalTool(name string, samples ...string) Option {
+	return Option{"FinalTool", inAny, func(s *settings) {
+		s.rules.FinalTools = append(s.rules.FinalTools, scenarios.Tool{Name: name, Samples: samples})
+	}}
+}
 
 // MustFail turns [Start], [Replay] or [Observe] round, for a test of a loop
 // that is wrong on purpose: it passes only if just these rules fail.
 func MustFail(id string, more ...string) Option {
-	return func(s *settings) {
-		known, err := rules.NewPolicy(slices.Concat(s.mustFail, more, []string{id}), false)
+	return Option{"MustFail", inStart | inReplay | inObserve, func(s *settings) {
+		known, err := rules.NewPolicy(slices.Concat(s.mustFail, more, []string{id}), nil)
 		slices.Sort(known.Allow)
 		s.mustFail, s.err = slices.Compact(known.Allow), cmp.Or(s.err, err)
-	}
+	}}
 }
 
 // Also plays more scenarios in the same run, as sub-agents need. Each goes to
 // the conversation that suits its tools and its When.
 func Also(more ...scenarios.Scenario) Option {
-	return func(s *settings) { s.also = append(s.also, more...) }
+	return Option{"Also", inScripted | inReplay, func(s *settings) { s.also = append(s.also, more...) }}
 }
 
 // OwnTool names one of the loop's own tools that scenarios may call, in place
 // of the probes. Its real code runs, on the samples (JSON arguments) or, if
 // there are none, on arguments generated from its schema.
 func OwnTool(name string, samples ...string) Option {
-	return func(s *settings) { s.own = append(s.own, scenarios.Tool{Name: name, Samples: samples}) }
+	return Option{"OwnTool", inScripted, func(s *settings) { s.own = append(s.own, scenarios.Tool{Name: name, Samples: samples}) }}
 }
 
 // Recut streams a cassette's turns in other pieces than they were recorded in.
-func Recut(recut stub.Recut) Option { return func(s *settings) { s.recut = recut } }
+func Recut(recut stub.Recut) Option {
+	return Option{"Recut", inReplay, func(s *settings) { s.recut = recut }}
+}
 
 // Pace slows replies down.
-func Pace(pace stub.Pace) Option { return func(s *settings) { s.pace = pace } }
+func Pace(pace stub.Pace) Option {
+	return Option{"Pace", inScripted | inReplay, func(s *settings) { s.pace = pace }}
+}
 
 // Timeout replaces [DefaultTimeout]. With 0, a loop may take any time, as it
 // must under a debugger.
-func Timeout(idle time.Duration) Option { return func(s *settings) { s.timeout = idle } }
+func Timeout(idle time.Duration) Option {
+	return Option{"Timeout", inScripted | inReplay, func(s *settings) { s.timeout = idle }}
+}
 
 // Redact names more to keep out of a recording, beside the built-in scrubbing.
 func Redact(redactions ...cassettes.Redaction) Option {
-	return func(s *settings) { s.redactions = append(s.redactions, redactions...) }
+	return Option{"Redact", inReplay | inObserve, func(s *settings) { s.redactions = append(s.redactions, redactions...) }}
 }
 
 // Upstream is the base URL to which every request is relayed while recording.
 // Without it, [Run.Client] relays a request to its own URL, and [Run.URL] to
 // the SDK's base-URL variable, or else the API's owner.
-func Upstream(baseURL string) Option { return func(s *settings) { s.upstream = baseURL } }
+func Upstream(baseURL string) Option {
+	return Option{"Upstream", inReplay | inObserve, func(s *settings) { s.upstream = baseURL }}
+}
 
 // Transport reaches the provider while recording, in place of http.DefaultTransport.
 func Transport(transport http.RoundTripper) Option {
-	return func(s *settings) { s.transport = transport }
+	return Option{"Transport", inReplay, func(s *settings) { s.transport = transport }}
 }
 
 // Suites chooses what [Suite] and [Parts] play: [scenarios.Core], which is the
 // default, [scenarios.Faults], [scenarios.Hosts] or [scenarios.All].
 func Suites(names ...string) Option {
-	return func(s *settings) { s.suites = append(s.suites, names...) }
+	return Option{"Suites", inSuite | inParts, func(s *settings) { s.suites = append(s.suites, names...) }}
 }
 
 // Scenarios has [Suite] or [Parts] play these, each in a subtest. They replace
 // the default suite, and add to any that [Suites] names.
 func Scenarios(list ...scenarios.Scenario) Option {
-	return func(s *settings) { s.chosen = append(s.chosen, list...) }
+	return Option{"Scenarios", inSuite | inParts, func(s *settings) { s.chosen = append(s.chosen, list...) }}
 }
 
 // Recorded is [Scenarios] for [Parts], with the turns of these cassettes.
 func Recorded(paths ...string) Option {
-	return func(s *settings) { s.recorded = append(s.recorded, paths...) }
+	return Option{"Recorded", inParts, func(s *settings) { s.recorded = append(s.recorded, paths...) }}
 }
 
 // KnownFailures marks scenarios of a [Suite] that the loop does not pass yet.
 // They are skipped while they fail, and fail once they pass.
 func KnownFailures(names ...string) Option {
-	return func(s *settings) { s.known = append(s.known, names...) }
+	return Option{"KnownFailures", inSuite | inParts, func(s *settings) { s.known = append(s.known, names...) }}
 }

@@ -32,8 +32,7 @@ import (
 // streaming mode, and the other parts get each turn's calls, of any API.
 func Parts(t *testing.T, loop reference.Loop, options ...Option) {
 	t.Helper()
-	var s settings
-	s.apply(options)
+	s := settingsOf(inParts, options)
 	list, err := s.scenarios()
 	turns, recordedErr := recordedTurns(s.recorded)
 	_, apiErr := wire.ParseAPI(string(loop.API))
@@ -54,7 +53,8 @@ func Parts(t *testing.T, loop reference.Loop, options ...Option) {
 		}
 		t.Run(string(p.name), func(t *testing.T) {
 			t.Helper()
-			runTrials(t, trials, &s, options)
+			s.part = p.name
+			runTrials(t, trials, s)
 		})
 	}
 }
@@ -86,14 +86,13 @@ func partsOf(whole reference.Loop) (parts []part) {
 
 // trial plays a scenario to the part. tools, if set, replace the standard probes.
 func (p part) trial(scenario scenarios.Scenario, tools []Tool) trial {
-	return trial{scenario.Name, scenario.Why, func(options []Option) (stub.Verdict, error) {
-		verdict, err := Try(scenario, func(ctx context.Context, run *Run) error {
+	return trial{scenario.Name, scenario.Why, func(s settings) (stub.Verdict, error) {
+		return try(scenario, func(ctx context.Context, run *Run) error {
 			if tools != nil {
 				run.probes = tools
 			}
 			return p.run(ctx, run)
-		}, options...)
-		return p.blamed(verdict), err
+		}, s)
 	}}
 }
 
@@ -105,7 +104,7 @@ func (p part) run(ctx context.Context, run *Run) error {
 			transcript := run.Transcript()
 			sent := &transcript[len(transcript)-1]
 			got, err := p.loop.Parse(body)
-			if finding, wrong := misparsed(sent, got, err); wrong {
+			if finding, wrong := rules.CheckParsed(sent, got, err); wrong {
 				run.blame(finding)
 			}
 			if sent.Broken {
@@ -117,24 +116,19 @@ func (p part) run(ctx context.Context, run *Run) error {
 	}
 	_, err := loop.Run(ctx, run.Prompt())
 	if transcript := run.Transcript(); p.name == rules.Emitter && len(transcript) > 0 && transcript[0].Request != nil && !transcript[0].Failed() {
-		if finding, wrong := misdeclared(loop.Tools, transcript[0].Request); wrong {
+		if finding, wrong := rules.CheckDeclared(declarations(loop.Tools), transcript[0].Request); wrong {
 			run.blame(finding)
 		}
 	}
 	return err
 }
 
-// blamed names the part in each failure. Advice may be about the reference.
-func (p part) blamed(verdict stub.Verdict) stub.Verdict {
-	if i := slices.IndexFunc(verdict.Findings, func(f wire.Finding) bool { return isOf(f, rules.DefinitionChanged) }); i >= 0 {
-		verdict.Findings = verdict.Findings[i : i+1]
+func declarations(tools []Tool) []wire.Tool {
+	declared := make([]wire.Tool, len(tools))
+	for i, tool := range tools {
+		declared[i] = wire.Tool{Name: tool.Name, Description: wire.Plain(tool.Description), Schema: string(tool.Schema)}
 	}
-	for i := range verdict.Findings {
-		if finding := &verdict.Findings[i]; finding.Fails {
-			finding.Cause, finding.Message = string(p.name), "the "+string(p.name)+" is at fault: "+finding.Message
-		}
-	}
-	return verdict
+	return declared
 }
 
 // A recordedTurn is a cassette's exchange whose reply is a model's turn.
@@ -166,7 +160,7 @@ func recordedTurns(paths []string) (turns []recordedTurn, _ error) {
 }
 
 func skippedTrial(name, reason string) trial {
-	return trial{name: name, run: func([]Option) (stub.Verdict, error) { return stub.Verdict{Outcome: stub.Skip, Reason: reason}, nil }}
+	return trial{name: name, run: func(settings) (stub.Verdict, error) { return stub.Verdict{Outcome: stub.Skip, Reason: reason}, nil }}
 }
 
 func (p part) recordedTrial(turn recordedTurn) trial {
@@ -194,18 +188,19 @@ func (p part) parserTrial(turn recordedTurn) trial {
 	if turn.Request.API != p.loop.API || turn.Request.Stream != p.loop.Stream {
 		return skippedTrial(turn.name, "the turn is of another API or streaming mode than the parser")
 	}
-	return trial{name: turn.name, run: func(options []Option) (stub.Verdict, error) {
+	return trial{name: turn.name, run: func(s settings) (stub.Verdict, error) {
 		// The run has nothing to play. It is there for its watchdog and rules.
-		r := newRun(context.Background(), append(slices.Clip(options), Allow(rules.NoRequest.ID)))
-		if err := r.play(stub.Config{}); err != nil {
+		s.rules.Allow = append(slices.Clip(s.rules.Allow), rules.NoRequest.ID)
+		r := newRun(context.Background(), s)
+		if err := r.play(nil); err != nil {
 			return stub.Verdict{}, err
 		}
-		return p.blamed(r.supervise(func(context.Context, *Run) error {
+		return r.supervise(func(context.Context, *Run) error {
 			got, err := p.loop.Parse(bytes.NewReader(turn.Reply))
-			if finding, wrong := misparsed(&turn.Exchange, got, err); wrong {
+			if finding, wrong := rules.CheckParsed(&turn.Exchange, got, err); wrong {
 				r.blame(finding)
 			}
 			return nil
-		})), nil
+		}), nil
 	}}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -12,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/phrase"
-	"github.com/steptwo/steptwo/stub"
 )
 
 // RecordEnv is the environment variable that makes [Replay] record. With 1,
@@ -34,7 +33,7 @@ func Replay(t testing.TB, path string, options ...Option) *Run {
 	if err != nil {
 		t.Fatalf("steptwo: %v", err)
 	}
-	r := newRun(t.Context(), options)
+	r := newRun(t.Context(), settingsOf(inReplay, options))
 	if record {
 		if err := r.relay(path); err != nil {
 			t.Fatalf("steptwo: %v", err)
@@ -50,7 +49,7 @@ func Replay(t testing.TB, path string, options ...Option) *Run {
 		t.Fatalf("steptwo: there is no cassette at %s; with the provider's key set, record it:\n%s", path, recordCommand(t.Name()))
 	}
 	if err == nil {
-		err = r.play(stub.Config{Cassettes: []*cassettes.Cassette{cassette}})
+		err = r.play(nil, cassette)
 	}
 	if err != nil {
 		t.Fatalf("steptwo: %v", err)
@@ -91,11 +90,10 @@ func (r *Run) relay(path string) (err error) {
 	if r.err != nil {
 		return r.err
 	}
-	r.recording, err = stub.Record(stub.RecordConfig{
-		Path: path, Upstream: r.transport, Redactions: r.redactions, Rules: r.rules, OnExchange: r.observe,
-		Memory: math.MaxInt, // Run.Verdict finds the last exchange by its number
-	})
-	r.backend, r.environment = r.recording, os.Environ()
+	r.recording, err = engine.Record(engine.Config{Rules: r.rules, OnExchange: r.progress}, &cassettes.Recorder{Path: path, Upstream: r.transport, Redactions: r.redactions})
+	if err == nil {
+		r.engine, r.backend, r.environment = r.recording.Engine, r.recording, os.Environ()
+	}
 	return err
 }
 

@@ -11,7 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -27,8 +29,7 @@ type Loop func(ctx context.Context, run *Run) error
 // the test fails. A panic or a hang fails that scenario alone.
 func Suite(t *testing.T, loop Loop, options ...Option) {
 	t.Helper()
-	var s settings
-	s.apply(options)
+	s := settingsOf(inSuite, options)
 	list, err := s.scenarios()
 	if err != nil {
 		t.Fatalf("steptwo: %v", err)
@@ -37,15 +38,19 @@ func Suite(t *testing.T, loop Loop, options ...Option) {
 	for _, scenario := range list {
 		trials = append(trials, scenarioTrial(scenario, loop))
 	}
-	runTrials(t, trials, &s, options)
+	runTrials(t, trials, s)
 }
 
 // Try plays a scenario to a loop as [Suite] does, and returns the verdict
 // without a test to fail. The error is for a bad scenario or option.
 func Try(scenario scenarios.Scenario, loop Loop, options ...Option) (stub.Verdict, error) {
-	r := newRun(context.Background(), options)
+	return try(scenario, loop, settingsOf(inTry, options))
+}
+
+func try(scenario scenarios.Scenario, loop Loop, s settings) (stub.Verdict, error) {
+	r := newRun(context.Background(), s)
 	defer r.close()
-	if err := r.play(stub.Config{Scenarios: r.cast(scenario)}); err != nil {
+	if err := r.play(r.cast(scenario)); err != nil {
 		return stub.Verdict{}, err
 	}
 	return r.supervise(loop), nil
@@ -77,7 +82,7 @@ func (r *Run) supervise(loop Loop) stub.Verdict {
 	if r.close() {
 		return r.Verdict()
 	}
-	return r.complete(r.stub.Finish(err))
+	return r.engine.Verdict(rules.Ending{Returned: true, Err: err})
 }
 
 // panicked describes a panic. It must be called by the function that recovered.
@@ -89,7 +94,7 @@ func panicked(who string, value any) wire.Finding {
 	}
 	lines := strings.Split(strings.ReplaceAll(strings.TrimSpace(stack), "\t", "  "), "\n")
 	lines = lines[min(2, len(lines)):min(mostLines, len(lines))]
-	return rules.Panicked.Finding(0, "%s panicked: %v\n  %s", who, value, strings.Join(lines, "\n  "))
+	return rules.Panicked.Finding(0, "%s panicked: %s\n  %s", who, secret.Scrub(fmt.Sprint(value)), strings.Join(lines, "\n  "))
 }
 
 // scenarios returns what a suite is to play.
@@ -115,18 +120,18 @@ func (s *settings) scenarios() (list []scenarios.Scenario, _ error) {
 // A trial is one subtest.
 type trial struct {
 	name, why string
-	run       func(options []Option) (stub.Verdict, error)
+	run       func(settings) (stub.Verdict, error)
 }
 
 func scenarioTrial(scenario scenarios.Scenario, loop Loop) trial {
-	return trial{scenario.Name, scenario.Why, func(options []Option) (stub.Verdict, error) { return Try(scenario, loop, options...) }}
+	return trial{scenario.Name, scenario.Why, func(s settings) (stub.Verdict, error) { return try(scenario, loop, s) }}
 }
 
 // timeoutAfterHang replaces the default once a loop has been seen to hang, or
 // one that hangs in every scenario would outlast go test.
 const timeoutAfterHang = 4 * time.Second
 
-func runTrials(t *testing.T, trials []trial, s *settings, options []Option) {
+func runTrials(t *testing.T, trials []trial, s settings) {
 	t.Helper()
 	for _, name := range s.known {
 		if _, err := scenarios.Named(name); err != nil && !slices.ContainsFunc(trials, func(tr trial) bool { return tr.name == name }) {
@@ -138,13 +143,13 @@ func runTrials(t *testing.T, trials []trial, s *settings, options []Option) {
 		t.Run(tr.name, func(t *testing.T) {
 			t.Helper()
 			began := time.Now()
-			verdict, err := tr.run(options)
+			verdict, err := tr.run(s)
 			if err != nil {
 				t.Fatalf("steptwo: %v", err)
 			}
-			known := slices.Contains(s.known, tr.name)
-			if verdict.Outcome == stub.Fail && !known && time.Since(began) >= DefaultTimeout {
-				options = append([]Option{Timeout(timeoutAfterHang)}, options...)
+			known := slices.Contains(s.known, tr.name) && judge.Tested(verdict)
+			if verdict.Outcome == stub.Fail && !known && s.timeout == DefaultTimeout && time.Since(began) >= DefaultTimeout {
+				s.timeout = timeoutAfterHang
 			}
 			if verdict.Outcome == stub.Skip {
 				reasons = append(reasons, tr.name+": "+verdict.Reason)

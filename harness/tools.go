@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/steptwo/steptwo/harness/reference"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/scenarios"
 )
@@ -17,7 +19,7 @@ import (
 // takes the arguments as JSON text.
 type Tool = reference.Tool
 
-// A ToolRun is an entry of the call log.
+// A ToolRun is an logged of the call log.
 type ToolRun struct {
 	Name, Arguments string
 	// Output and Err are what the tool returned, once it has.
@@ -78,10 +80,15 @@ func (r *Run) Tools() []Tool {
 // first request.
 func (r *Run) Wrap(tool Tool) Tool {
 	inner := tool
-	r.log.watch(inner)
+	probeSchema := ""
+	if inner.Run == nil {
+		probeSchema = cmp.Or(string(inner.Schema), "{}")
+	}
+	r.engine.Tell(func(j *judge.Judge) { j.Calls.Watch(inner.Name, probeSchema) })
 	tool.Run = func(ctx context.Context, arguments string) (output string, err error) {
 		r.dog.stir()
-		entry := r.log.begin(inner.Name, arguments)
+		var logged *rules.ToolRun
+		r.engine.Tell(func(j *judge.Judge) { logged = j.Calls.Begin(inner.Name, arguments) })
 		// What the log holds if the tool panics, and the loop recovers.
 		err = errPanicked
 		defer func() {
@@ -90,15 +97,22 @@ func (r *Run) Wrap(tool Tool) Tool {
 					r.blame(panicked("tool "+inner.Name, value))
 				}
 			}
-			r.log.end(entry, output, err)
+			r.engine.Tell(func(*judge.Judge) { logged.Output, logged.Err, logged.Ended = output, err, true })
 		}()
-		return r.perform(ctx, inner, entry)
+		return r.perform(ctx, inner, logged)
 	}
 	return tool
 }
 
 // Calls returns the log of the probes and wrapped tools, in the order in which they began.
-func (r *Run) Calls() []ToolRun { return r.log.snapshot() }
+func (r *Run) Calls() (runs []ToolRun) {
+	r.engine.Tell(func(j *judge.Judge) {
+		for _, run := range j.Calls.Runs {
+			runs = append(runs, ToolRun{run.Name, run.Arguments, run.Output, run.Err})
+		}
+	})
+	return runs
+}
 
 var errPanicked = errors.New("the tool panicked")
 
@@ -113,17 +127,17 @@ const (
 )
 
 // perform runs a tool as the scenario says. A probe is a tool with no Run.
-func (r *Run) perform(ctx context.Context, tool Tool, entry *loggedRun) (string, error) {
-	switch entry.probe {
+func (r *Run) perform(ctx context.Context, tool Tool, logged *rules.ToolRun) (string, error) {
+	switch logged.Probe {
 	case scenarios.ProbeFails:
-		return "", fmt.Errorf("the tool failed, as the scenario asks (%s)", entry.token)
+		return "", fmt.Errorf("the tool failed, as the scenario asks (%s)", logged.Token)
 	case scenarios.ProbeEmpty:
 		return "", nil
 	case scenarios.ProbeImage:
 		return onePixel, nil
 	case scenarios.ProbeLarge:
 		// Trimming either end leaves a token.
-		return entry.token + "\n" + strings.Repeat(largeFiller, largeLines) + entry.token, nil
+		return logged.Token + "\n" + strings.Repeat(largeFiller, largeLines) + logged.Token, nil
 	case scenarios.ProbeCancel:
 		r.cancel(nil)
 		return "", context.Canceled
@@ -131,12 +145,10 @@ func (r *Run) perform(ctx context.Context, tool Tool, entry *loggedRun) (string,
 		time.Sleep(slowBy)
 	}
 	if tool.Run != nil {
-		return tool.Run(ctx, entry.Arguments)
+		return tool.Run(ctx, logged.Arguments)
 	}
-	if flaw := flawIn(entry.Arguments, string(tool.Schema)); flaw != "" {
-		return "", fmt.Errorf("invalid arguments: they %s (%s)", flaw, entry.token)
+	if flaw := rules.ArgumentsFlaw(logged.Arguments, string(tool.Schema)); flaw != "" {
+		return "", fmt.Errorf("invalid arguments: they %s (%s)", flaw, logged.Token)
 	}
-	return "Done. " + entry.token, nil
+	return "Done. " + logged.Token, nil
 }
-
-func hasToken(output string) bool { return strings.Contains(output, rules.TokenPrefix) }

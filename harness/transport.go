@@ -29,7 +29,7 @@ func (r *Run) serveProxy() (url string, stop func(), _ error) {
 			finding := rules.NotRecorded.Finding(0, "a request was not relayed: %v", err)
 			finding.Fix = "check the provider's address, which harness.Upstream sets"
 			// Once requests get through, a failure is the recording's to judge.
-			if r.recording.Verdict().Requests == 0 {
+			if r.Verdict().Requests == 0 {
 				r.blame(finding)
 			}
 		},
@@ -80,7 +80,7 @@ func (t transport) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	t.dog.expect()
 	defer t.dog.waiting.Add(-1)
-	t.stub.ServeHTTP(watchedWriter{w, &t.dog}, req)
+	t.engine.ServeHTTP(watchedWriter{w, &t.dog}, req)
 }
 
 // A watchedBody and a watchedWriter tell a slow stream from a stalled one.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"testing"
 
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
@@ -14,8 +13,9 @@ import (
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
-	"github.com/steptwo/steptwo/internal/jsontree"
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/play"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -51,6 +51,10 @@ func VCR(t testing.TB, rec *recorder.Recorder, options ...Option) *Run {
 	return r
 }
 
+func (r *Run) suspect(finding wire.Finding) {
+	r.engine.Tell(func(j *judge.Judge) { j.Suspect(finding) })
+}
+
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
@@ -59,7 +63,7 @@ func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { ret
 // such as any recorder, and reports as [Start] does. It writes nothing.
 func Observe(t testing.TB, transport http.RoundTripper, options ...Option) *Run {
 	t.Helper()
-	r := newRun(t.Context(), options)
+	r := newRun(t.Context(), settingsOf(inObserve, options))
 	r.transport = transport
 	if err := r.relay(""); err != nil {
 		t.Fatalf("steptwo: %v", err)
@@ -90,13 +94,11 @@ func Matches(live *http.Request, method, recordedURL, recordedBody string) bool 
 	now, then := decode(live.URL, body), decode(address, []byte(recordedBody))
 	if now == nil || then == nil {
 		// Some recorders keep no request bodies.
-		return live.URL.Path == address.Path && (recordedBody == "" || jsontree.Same(string(body), recordedBody))
+		return live.URL.Path == address.Path && (recordedBody == "" || play.SameBody([]byte(recordedBody), body))
 	}
-	return now.API == then.API && now.Stream == then.Stream && now.PreviousID == then.PreviousID &&
-		(len(now.Tools) > 0) == (len(then.Tools) > 0) && ledger.Read(now).Rounds == ledger.Read(then).Rounds &&
-		slices.EqualFunc(now.Calls(), then.Calls(), func(a, b wire.Call) bool {
-			return a.Name == b.Name && ledger.SameArguments(a.Arguments, b.Arguments)
-		})
+	// The recorder sends its bytes as they are, so they must be in the form that was asked for.
+	sameForm := now.API == then.API && now.Stream == then.Stream && now.PreviousID == then.PreviousID && (len(now.Tools) == 0 || len(then.Tools) > 0)
+	return sameForm && play.SamePoint(conversation.Read(then), conversation.Read(now))
 }
 
 // decode returns nil for anything but a readable request for a model's turn.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -105,7 +106,7 @@ func (r *Run) tick() {
 // and the harness cannot see it return, the test may just have other work.
 func (r *Run) awaited() bool {
 	return r.supervised || r.dog.waiting.Load() > 0 || r.dog.troubled.Load() ||
-		slices.ContainsFunc(r.stub.Verdict().Findings, func(f wire.Finding) bool { return isOf(f, rules.Stalled, rules.RepeatedRequest) })
+		slices.ContainsFunc(r.Verdict().Findings, func(f wire.Finding) bool { return rules.Is(f, rules.Stalled, rules.RepeatedRequest) })
 }
 
 func (r *Run) hang() wire.Finding {
@@ -119,7 +120,7 @@ func (r *Run) hang() wire.Finding {
 }
 
 // progress notes an exchange. One that the stub turned away is no sign of life.
-func (r *Run) progress(exchange *stub.Exchange) {
+func (r *Run) progress(exchange stub.Exchange) {
 	d := &r.dog
 	d.troubled.Store(exchange.Broken || exchange.Error != nil)
 	if exchange.Prior == nil {
@@ -137,7 +138,8 @@ func (r *Run) progress(exchange *stub.Exchange) {
 }
 
 func (r *Run) stopEndless() {
-	if r.dog.uncapped || slices.Contains(r.policy.Allow, rules.EndlessLoop.ID) {
+	allowed := false
+	if r.engine.Tell(func(j *judge.Judge) { allowed = j.Policy.Allows(rules.EndlessLoop) }); allowed || r.dog.uncapped {
 		return
 	}
 	finding := rules.EndlessLoop.Finding(0, "the loop has sent %d requests, %d of them with no earlier turn, and has not stopped", r.dog.requests.Load(), r.dog.openings.Load())
@@ -148,14 +150,7 @@ func (r *Run) stopEndless() {
 
 // stop ends a run early. why is reported unless the verdict already fails.
 func (r *Run) stop(why wire.Finding) {
-	verdict := r.Verdict()
-	verdict.Findings = slices.Clone(verdict.Findings)
-	if verdict.Outcome != stub.Fail {
-		why.Fails = true
-		verdict.Outcome, verdict.Reason, verdict.Findings = stub.Fail, "", append(verdict.Findings, why)
-	} else if last := &verdict.Findings[len(verdict.Findings)-1]; last.Message != why.Message {
-		last.Message += "\nthe run was stopped: " + why.Message
-	}
+	verdict := r.engine.Verdict(rules.Ending{Stopped: &why})
 	d := &r.dog
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -167,9 +162,7 @@ func (r *Run) stop(why wire.Finding) {
 	}
 	d.timer = d.tripped(verdict)
 	r.cancel(d.refusal())
-	if r.stub != nil {
-		r.stub.Close()
-	}
+	r.engine.Close()
 }
 
 var errEnded = errors.New("steptwo: the test has ended")

@@ -44,7 +44,7 @@ func TestWatchdogStopsALoop(t *testing.T) {
 				_ = post(context.Background(), run, opening("Hi."))
 			}
 		}},
-		"a slow spin": {says: "repeated-request", within: 2 * time.Minute, loop: func(run *harness.Run) {
+		"a slow spin": {says: "endless-loop", within: 4 * time.Minute, loop: func(run *harness.Run) {
 			for run.Context().Err() == nil {
 				_ = post(context.Background(), run, opening("Hi."))
 				time.Sleep(time.Second)

@@ -41,6 +41,9 @@ func Named(name string) (Scenario, error) {
 		if data, err := catalogue.ReadFile(file); err == nil {
 			s, err := Parse(file, data)
 			if err == nil {
+				// Any loop must be able to finish a built-in scenario.
+				last := &s.Turns[len(s.Turns)-1]
+				last.Placeholder = last.Text != "" && len(last.Calls) == 0
 				parsed.Store(name, s)
 			}
 			return s.clone(), err

@@ -65,6 +65,7 @@ func turnNode(t Turn) *yaml.Node {
 	return mappingOf(
 		entry{"reasoning", textNode(t.Reasoning)},
 		entry{"text", textNode(t.Text)},
+		entry{"placeholder", flagNode(t.Placeholder)},
 		entry{"calls", listNode(t.Calls, callNode)},
 		entry{"parts", listNode(t.Parts, partNode)},
 		entry{"finish", textNode(t.Finish)},

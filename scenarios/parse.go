@@ -162,6 +162,7 @@ func (r *reader) turn(t *Turn) setter {
 		r.mapping(n, "a turn", fields{
 			{"reasoning", r.text(&t.Reasoning)},
 			{"text", r.text(&t.Text)},
+			{"placeholder", r.flag(&t.Placeholder)},
 			{"calls", list(r, &t.Calls, r.call)},
 			{"parts", list(r, &t.Parts, r.part)},
 			{"finish", choice(r, finishes)(&t.Finish)},

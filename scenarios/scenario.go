@@ -82,6 +82,9 @@ type Turn struct {
 	Text      string
 	Calls     []Call
 	Parts     []Part
+	// Placeholder says that Text stands for any answer, and is replaced by
+	// generated JSON when a request demands that. Without it, Text is sent as it is.
+	Placeholder bool
 	// Finish replaces the reason that follows from the turn's content. With
 	// wire.FinishLength the last call's arguments stop short.
 	Finish wire.Finish

@@ -7,23 +7,30 @@
 package stub
 
 import (
-	"cmp"
-	"sync"
-	"time"
+	"net/http"
 
 	"github.com/steptwo/steptwo/cassettes"
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/engine"
+	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/play"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// Limits on what a stub takes and keeps.
+// What a run leaves, and how it is judged.
+type (
+	Exchange   = wire.Exchange
+	Transcript = wire.Transcript
+	Verdict    = wire.Verdict
+	Outcome    = wire.Outcome
+)
+
+// The outcomes. Skip means that no scenario applied to the loop.
 const (
-	// MaxRequestSize is the most bytes in a request's body, after decompression.
-	MaxRequestSize = 64 << 20
-	// DefaultMemory is the default of [Config.Memory].
-	DefaultMemory = 128 << 20
+	Pass = wire.Pass
+	Fail = wire.Fail
+	Skip = wire.Skip
 )
 
 // Rules says by which rules requests are judged.
@@ -35,16 +42,21 @@ type Rules struct {
 	Allow []string
 	// Strict makes advice fail.
 	Strict bool
+	// May declares what the loop does by design: "trim", "edit", "decline" or
+	// "pause". The last three may be narrowed to a tool, as in "edit=search".
+	May []string
+	// FinalTools are those whose calls need no result. One is called when a
+	// request forces it, and in place of a script's closing text.
+	FinalTools []scenarios.Tool
 }
 
-func (r Rules) resolve() (wire.Provider, rules.Policy, error) {
-	policy, err := rules.NewPolicy(r.Allow, r.Strict)
-	if err != nil || r.Provider == "" {
-		return "", policy, err
-	}
-	provider, err := wire.ParseProvider(string(r.Provider))
-	return provider, policy, err
-}
+// Recut streams recorded turns in other pieces than they came in: in another
+// order (Stream), in deltas of so many characters (Chunk), or in other writes (Split).
+type Recut = play.Recut
+
+// Pace slows replies down: to the speed at which they were recorded (Recorded),
+// or by a wait (FirstToken) and a rate (TokensPerSecond).
+type Pace = engine.Pace
 
 // Config says what a stub plays and how. With nothing to play, it checks each
 // request and answers in text.
@@ -52,95 +64,63 @@ type Config struct {
 	Scenarios []scenarios.Scenario
 	Cassettes []*cassettes.Cassette
 	Rules
-	// Optional lets scenarios and cassettes go unplayed, as most of a shared
-	// folder's will.
-	Optional bool
-	Recut    Recut
-	Pace     Pace
-	Faults   Faults
-	// Memory is about the most bytes kept; 0 means DefaultMemory. Past it the
-	// transcript loses its oldest exchanges. Verdicts and turns stay right.
+	Recut Recut
+	Pace  Pace
+	// Memory is about the most bytes kept, beside conversations under way; 0
+	// means 128 MB. Past it the transcript loses its oldest exchanges.
 	Memory int
-	// Probes reports whether a tool obeys [scenarios.Call.Probe]. A scenario
-	// that depends on that is skipped for any other tool; nil means all others.
-	Probes func(tool string) bool
 	// OnExchange, if set, is called with each exchange before its reply is
 	// sent. Calls may be concurrent.
 	OnExchange func(Exchange)
 }
 
-// Recut streams recorded turns in other pieces than they came in.
-type Recut struct {
-	Stream scenarios.Stream
-	// Chunk is the number of characters in each delta.
-	Chunk int
-	Split scenarios.Split
-}
-
-// Pace slows replies down. The zero value answers at once.
-type Pace struct {
-	// Recorded replays cassettes at the speed at which they were recorded.
-	Recorded bool
-	// FirstToken is the wait before any other reply begins, and
-	// TokensPerSecond the speed at which it then streams.
-	FirstToken      time.Duration
-	TokensPerSecond float64
-}
-
 // A Stub plays a model. It is safe for concurrent use.
-type Stub struct {
-	config   Config
-	provider wire.Provider
-	policy   rules.Policy
-
-	// playing is held to read by each request, and with mu to replace what is played.
-	playing        sync.RWMutex
-	scripts        []*script
-	tapes          tapes
-	retiredScripts []*script
-	retiredTakes   []*take
-
-	mu         sync.Mutex
-	ledger     ledger.Ledger
-	transcript transcript
-	progress   progress
-	luck       luck
-	gates      map[*ledger.Entry]*gate
-
-	closed    chan struct{}
-	closeOnce sync.Once
-}
+type Stub struct{ engine *engine.Engine }
 
 // New returns a stub, or an error that says what is wrong with the configuration.
-func New(config Config) (*Stub, error) {
-	provider, policy, err := config.resolve()
+func New(c Config) (*Stub, error) {
+	e, err := engine.New(engine.Config{
+		Scenarios: c.Scenarios, Cassettes: c.Cassettes, Rules: judge.Rules(c.Rules), Recut: c.Recut, Pace: c.Pace, Memory: c.Memory, OnExchange: c.OnExchange,
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(validate(config.Scenarios, config.Cassettes), config.Faults.validate()); err != nil {
-		return nil, err
-	}
-	if config.Memory <= 0 {
-		config.Memory = DefaultMemory
-	}
-	s := &Stub{config: config, provider: provider, policy: policy, closed: make(chan struct{})}
-	s.ledger = ledger.Ledger{Live: true, MaxBytes: config.Memory / 2, Evicted: s.evicted}
-	s.transcript.maxBytes = config.Memory / 2
-	for _, scenario := range config.Scenarios {
-		s.scripts = append(s.scripts, newScript(scenario))
-	}
-	if config.Recut != (Recut{}) {
-		cut := scenarios.Turn{Text: "-", Stream: config.Recut.Stream, Chunk: config.Recut.Chunk, Split: config.Recut.Split}
-		if err := (scenarios.Scenario{Name: "recut", Turns: []scenarios.Turn{cut}}).Validate(); err != nil {
-			return nil, err
-		}
-	}
-	for _, cassette := range config.Cassettes {
-		s.tapes.add(cassette)
-	}
-	return s, nil
+	return &Stub{e}, nil
+}
+
+// ServeHTTP answers a request for any API, under any prefix.
+func (s *Stub) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.engine.ServeHTTP(w, r) }
+
+// RoundTrip answers a request in process, whatever its host. It never opens a connection.
+func (s *Stub) RoundTrip(r *http.Request) (*http.Response, error) { return s.engine.RoundTrip(r) }
+
+// Transcript returns the exchanges so far, as far back as [Config.Memory] allows.
+func (s *Stub) Transcript() Transcript { return s.engine.Transcript() }
+
+// Verdict judges the run so far, as if the loop had ended.
+func (s *Stub) Verdict() Verdict { return s.engine.Verdict(rules.Ending{}) }
+
+// Finish is [Stub.Verdict] for a loop that is known to have returned loopErr,
+// which tells giving up from silently doing nothing.
+func (s *Stub) Finish(loopErr error) Verdict {
+	return s.engine.Verdict(rules.Ending{Returned: true, Err: loopErr})
 }
 
 // Close ends the replies that are waiting or stalled. The verdict and the
 // transcript can still be read.
-func (s *Stub) Close() { s.closeOnce.Do(func() { close(s.closed) }) }
+func (s *Stub) Close() { s.engine.Close() }
+
+// Check judges a recording offline. It returns an exchange for each request
+// for a model's turn, and for any other that holds a credential.
+//
+// Findings do not depend on the recorded status, but a refusal that the
+// cassette itself recorded does not fail: people test their error handling.
+func Check(cassette *cassettes.Cassette, by Rules) (Transcript, error) {
+	return judge.Check(cassette, judge.Rules(by))
+}
+
+// CheckRequest judges one request body by itself. If in is empty the body's
+// shape decides its API, and it is an error if the verdict depends on a guess.
+func CheckRequest(body []byte, in wire.API, by Rules) (Exchange, error) {
+	return judge.CheckRequest(body, in, judge.Rules(by))
+}

@@ -15,8 +15,8 @@ import (
 	"github.com/steptwo/steptwo/convert"
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/folder"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/report"
-	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -60,7 +60,7 @@ writes. From then on only new findings fail.`,
 }
 
 func (c *checker) run(cmd *cobra.Command, args []string) error {
-	j, err := c.newJudge(cmd)
+	j, err := c.newFileChecker(cmd)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	meter := newProgress(cmd.ErrOrStderr(), len(inputs))
 	work := pool[folder.File, report.Result]{
 		workers: runtime.GOMAXPROCS(0), budget: 32 << 20, weigh: weight,
-		do: func(_ context.Context, in folder.File) report.Result { return j.judge(in) },
+		do: func(_ context.Context, in folder.File) report.Result { return j.check(in) },
 	}
 	var others []string
 	err = work.each(cmd.Context(), inputs, func(in folder.File, result report.Result) error {
@@ -116,10 +116,10 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	return out.finish(err)
 }
 
-func (c *checker) newJudge(cmd *cobra.Command) (*judge, error) {
-	j := &judge{stdin: cmd.InOrStdin(), keep: newKeeper(&c.output)}
+func (c *checker) newFileChecker(cmd *cobra.Command) (*fileChecker, error) {
+	j := &fileChecker{stdin: cmd.InOrStdin(), keep: newKeeper(&c.output)}
 	by, err := c.rule.rules()
-	j.rulesFor = func(path string) stub.Rules { return projectOf(cmd).rulesFor(cmd, path, by) }
+	j.rulesFor = func(path string) judge.Rules { return projectOf(cmd).rulesFor(cmd, path, by) }
 	if err == nil && c.api != "" {
 		j.api, err = wire.ParseAPI(c.api)
 	}

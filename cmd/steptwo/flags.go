@@ -7,8 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/steptwo/steptwo/internal/rules"
-	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -17,6 +16,8 @@ type ruleFlags struct {
 	provider string
 	allow    []string
 	strict   bool
+	may      []string
+	final    toolFlag
 }
 
 func (f *ruleFlags) add(cmd *cobra.Command) {
@@ -24,15 +25,15 @@ func (f *ruleFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.provider, "provider", "", "judge as this `PROVIDER` would (default: the URL's host, else the API's owner)")
 	flags.StringSliceVar(&f.allow, "allow", nil, "do not check this `RULE` (repeatable)")
 	flags.BoolVar(&f.strict, "strict", false, "make advice fail")
+	flags.StringSliceVar(&f.may, "may", nil, "declare that the loop does this by design: `WHAT` is trim, or edit, decline or pause with an optional =TOOL (repeatable)")
+	flags.Var(&f.final, "final-tool", "a tool whose call needs no result, such as an answer or a router's choice (repeatable)")
 }
 
 // rules returns what the flags say, or an error if a name is unknown.
-func (f *ruleFlags) rules() (stub.Rules, error) {
-	by := stub.Rules{Allow: f.allow, Strict: f.strict}
-	_, err := rules.NewPolicy(f.allow, f.strict)
-	if err == nil && f.provider != "" {
-		by.Provider, err = wire.ParseProvider(f.provider)
-	}
+func (f *ruleFlags) rules() (judge.Rules, error) {
+	by := judge.Rules{Provider: wire.Provider(f.provider), Allow: f.allow, Strict: f.strict, May: f.may, FinalTools: f.final}
+	var err error
+	by.Provider, _, err = by.Resolve()
 	return by, err
 }
 

@@ -15,11 +15,11 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/steptwo/steptwo/internal/folder"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/scenarios"
-	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -39,10 +39,10 @@ func markPath(cmd *cobra.Command, flag, use string) {
 
 var (
 	// sharedKeys may stand at the top of a project file, for every command.
-	sharedKeys = []string{"provider", "allow", "strict"}
+	sharedKeys = []string{"provider", "allow", "strict", "may", "final-tool"}
 	// A project file comes with someone else's code, so it may not say where
 	// keys are sent, what is overwritten, or who may connect.
-	commandLineOnly = []string{"upstream", "out", "addr", "token", "allow-origin", "allow-host", "allow-host", "write-baseline", "config", "help"}
+	commandLineOnly = []string{"upstream", "out", "addr", "token", "allow-origin", "allow-host", "write-baseline", "config", "help"}
 	// playKeys together say what is played, so that one flag overrides them all.
 	playKeys = []string{"scenario", "cassette", "suite"}
 )
@@ -133,7 +133,7 @@ func (p *project) readTop(root *cobra.Command, top *yaml.Node) {
 					p.fail(value, "%q is not a valid glob", glob)
 				}
 				glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
-				p.paths = append(p.paths, pathRules{glob, p.section(value, []string{"allow", "provider"})})
+				p.paths = append(p.paths, pathRules{glob, p.section(value, []string{"allow", "may", "provider"})})
 			})
 		case flagsOf[key] != nil:
 			p.settings[key] = p.section(value, flagsOf[key])
@@ -189,6 +189,8 @@ func (p *project) setting(name string, node *yaml.Node) setting {
 			err = errors.New("want a value, or a list of values, as on the command line")
 		case name == "allow":
 			_, err = rules.Lookup(value.Value)
+		case name == "may":
+			_, err = rules.NewPolicy(nil, []string{value.Value})
 		case name == "format":
 			_, err = report.ParseFormat(value.Value)
 		case name == "provider":
@@ -210,7 +212,7 @@ func (p *project) apply(cmd *cobra.Command) error {
 		if flag == nil || flag.Changed || playGiven && slices.Contains(playKeys, s.name) {
 			continue
 		}
-		if _, isList := flag.Value.(pflag.SliceValue); len(s.values) > 1 && !isList && s.name != "tool" {
+		if _, isList := flag.Value.(pflag.SliceValue); len(s.values) > 1 && !isList && !strings.HasSuffix(s.name, "tool") {
 			p.fail(s.values[1], "%s takes one value", s.name)
 		}
 		for _, value := range s.values {
@@ -246,7 +248,7 @@ func (p *project) folder() string { return filepath.Dir(p.path) }
 
 // rulesFor adds to by what the file says about one path. A provider from the
 // command line stands.
-func (p *project) rulesFor(cmd *cobra.Command, path string, by stub.Rules) stub.Rules {
+func (p *project) rulesFor(cmd *cobra.Command, path string, by judge.Rules) judge.Rules {
 	if len(p.paths) == 0 {
 		return by
 	}
@@ -259,6 +261,8 @@ func (p *project) rulesFor(cmd *cobra.Command, path string, by stub.Rules) stub.
 			for _, value := range s.values {
 				if s.name == "allow" {
 					by.Allow = append(slices.Clip(by.Allow), value.Value)
+				} else if s.name == "may" {
+					by.May = append(slices.Clip(by.May), value.Value)
 				} else if !cmd.Flags().Changed("provider") {
 					by.Provider = wire.Provider(value.Value)
 				}

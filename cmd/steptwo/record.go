@@ -14,6 +14,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/proxy"
 	"github.com/steptwo/steptwo/internal/rules"
@@ -60,7 +61,7 @@ covers the host, so it cannot pass through a proxy.`,
 }
 
 func (r *recorder) run(cmd *cobra.Command, argv []string) error {
-	config, err := r.configure(cmd)
+	config, file, err := r.configure(cmd)
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (r *recorder) run(cmd *cobra.Command, argv []string) error {
 		defer logging.Unlock()
 		logRecorded(cmd.ErrOrStderr(), &exchange)
 	}
-	recording, err := stub.Record(config)
+	recording, err := engine.Record(config, file)
 	if err != nil {
 		return err
 	}
@@ -121,35 +122,35 @@ func interrupted(ctx context.Context) bool {
 	}
 }
 
-func (r *recorder) configure(cmd *cobra.Command) (stub.RecordConfig, error) {
+func (r *recorder) configure(cmd *cobra.Command) (engine.Config, *cassettes.Recorder, error) {
 	// Exchanges are logged as they come, so nothing reads the transcript.
-	config := stub.RecordConfig{Path: r.out, Synthetic: r.synthetic, Memory: 1}
+	config, file := engine.Config{Memory: 1}, &cassettes.Recorder{Path: r.out, Synthetic: r.synthetic}
 	if r.out == "" {
-		return config, errors.New("give the cassette's path with --out FILE")
+		return config, file, errors.New("give the cassette's path with --out FILE")
 	}
 	by, err := r.rule.rules()
 	if err != nil {
-		return config, err
+		return config, file, err
 	}
 	config.Rules = projectOf(cmd).rulesFor(cmd, r.out, by)
 	for _, text := range r.texts {
-		config.Redactions = append(config.Redactions, cassettes.Redaction{Text: text})
+		file.Redactions = append(file.Redactions, cassettes.Redaction{Text: text})
 	}
 	for _, name := range r.names {
-		config.Redactions = append(config.Redactions, cassettes.Redaction{Name: name})
+		file.Redactions = append(file.Redactions, cassettes.Redaction{Name: name})
 	}
 	for _, source := range r.patterns {
 		pattern, err := regexp.Compile(source)
 		if err != nil {
-			return config, fmt.Errorf("--redact-pattern: %w", err)
+			return config, file, fmt.Errorf("--redact-pattern: %w", err)
 		}
-		config.Redactions = append(config.Redactions, cassettes.Redaction{Pattern: pattern})
+		file.Redactions = append(file.Redactions, cassettes.Redaction{Pattern: pattern})
 	}
-	return config, nil
+	return config, file, nil
 }
 
 // save writes the cassette. exit says how the command ended, unless it ended well.
-func (r *recorder) save(cmd *cobra.Command, recording *stub.Recording, exit error) error {
+func (r *recorder) save(cmd *cobra.Command, recording *engine.Recording, exit error) error {
 	var err error
 	if _, missing := os.Stat(r.out); exit != nil && missing == nil {
 		// Such a command has recorded only part of what the old cassette holds.
@@ -161,7 +162,7 @@ func (r *recorder) save(cmd *cobra.Command, recording *stub.Recording, exit erro
 	} else {
 		err = recording.Close()
 	}
-	if _, rejected := errors.AsType[*stub.RejectedError](err); rejected {
+	if _, rejected := errors.AsType[*engine.RejectedError](err); rejected {
 		complain(cmd, err)
 		return errFailed
 	}
@@ -171,7 +172,8 @@ func (r *recorder) save(cmd *cobra.Command, recording *stub.Recording, exit erro
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "recorded %s in %s\n", rules.Count(recording.Verdict().Requests, "exchange"), phrase.Printable(r.out))
+	fmt.Fprintf(cmd.ErrOrStderr(), "recorded %s in %s\n", rules.Count(recording.Engine.Verdict(rules.Ending{}).Requests, "exchange"), phrase.Printable(r.out))
+	fmt.Fprintln(cmd.ErrOrStderr(), "removed", recording.Removed())
 	if exit != nil {
 		return errFailed
 	}

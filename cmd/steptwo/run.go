@@ -14,6 +14,8 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/engine"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
@@ -69,7 +71,7 @@ The scenario files of one folder are played together, for a loop with sub-agents
 // A trial is one run of the command.
 type trial struct {
 	name   string
-	config stub.Config
+	config engine.Config
 	known  bool
 }
 
@@ -96,12 +98,12 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 	}
 	if slices.ContainsFunc(trials, trial.lacksTools) {
 		// A stub that plays nothing calls nothing, and still sees what is declared.
-		probe := trial{name: "list-tools", config: stub.Config{Rules: trials[0].config.Rules}}
+		probe := trial{name: "list-tools", config: engine.Config{Rules: trials[0].config.Rules}}
+		probe.config.Allow = nil
 		result := r.try(ctx, probe)
 		if declared, asked := declaredTools(result.Transcript); asked && result.Err == nil {
 			return out.finish(r.suggest(cmd, declared))
 		}
-		result.Verdict.Outcome = stub.Fail
 		return out.finish(deliver(probe, result))
 	}
 	// A slow trial holds back the reports after it, but not their work.
@@ -119,7 +121,8 @@ func (t trial) lacksTools() bool {
 
 // plan reads all that will be played, so that a bad file fails before any run.
 func (r *runner) plan(cmd *cobra.Command) (trials []trial, err error) {
-	base := stub.Config{Recut: r.play.recut, Pace: r.play.pace}
+	// A project file's tools serve many commands.
+	base := engine.Config{Recut: r.play.recut, Pace: r.play.pace, SpareTools: !cmd.Flags().Changed("tool") && len(r.play.tools) > 0}
 	if base.Rules, err = r.rule.rules(); err != nil {
 		return nil, err
 	}
@@ -160,6 +163,9 @@ func (r *runner) plan(cmd *cobra.Command) (trials []trial, err error) {
 			trials[len(trials)-1].config.Rules = projectOf(cmd).rulesFor(cmd, recording.Name, base.Rules)
 		}
 	}
+	if err := checkUsed(cmd, trials); err != nil {
+		return nil, err
+	}
 	if err := r.markKnown(trials, cmd.Flags().Changed("known-failure")); err != nil {
 		return nil, err
 	}
@@ -167,6 +173,21 @@ func (r *runner) plan(cmd *cobra.Command) (trials []trial, err error) {
 		return own, nil
 	}
 	return nil, fmt.Errorf("shard %s has nothing to run, of %s in all", &r.shard, rules.Count(len(trials), "scenario"))
+}
+
+// checkUsed refuses a flag that nothing in the run would use.
+func checkUsed(cmd *cobra.Command, trials []trial) error {
+	scripted := slices.ContainsFunc(trials, func(t trial) bool { return len(t.config.Scenarios) > 0 })
+	recorded := slices.ContainsFunc(trials, func(t trial) bool { return len(t.config.Cassettes) > 0 })
+	if cmd.Flags().Changed("tool") && !scripted {
+		return errors.New("--tool is for scenarios, and this run has none; a cassette makes the calls that it recorded")
+	}
+	for _, flag := range []string{"stream", "chunk", "split", "recorded-pace"} {
+		if cmd.Flags().Changed(flag) && !recorded {
+			return fmt.Errorf("--%s is for cassettes, and this run has none; a scenario's turns say how they are streamed", flag)
+		}
+	}
+	return nil
 }
 
 // markKnown marks the known failures. A project file's list serves many runs,
@@ -188,7 +209,7 @@ func (r *runner) markKnown(trials []trial, mustMatch bool) error {
 
 // try runs the command once. The result's Err ends the whole run.
 func (r *runner) try(ctx context.Context, t trial) report.Result {
-	model, err := stub.New(t.config)
+	model, err := engine.New(t.config)
 	if err != nil {
 		return report.Result{Err: err}
 	}
@@ -215,20 +236,13 @@ func (r *runner) try(ctx context.Context, t trial) report.Result {
 	} else if _, unstarted := errors.AsType[*child.StartError](exit); unstarted {
 		return report.Result{Err: exit}
 	}
-	result := report.Result{Name: t.name, Known: t.known, Output: output, Duration: time.Since(start)}
-	result.Verdict, result.Transcript = model.Finish(exit), model.Transcript()
-	// Some scenarios let a loop stop with an error, but hanging is not stopping.
-	if errors.Is(exit, hung) && result.Verdict.Outcome != stub.Fail {
-		finding := rules.Stalled.Finding(0, "%v", hung)
-		finding.Fails, finding.Fix = true, "give the loop's requests and tools a deadline; if it is only slow, raise --timeout"
-		result.Verdict.Outcome, result.Verdict.Reason = stub.Fail, ""
-		result.Verdict.Findings = append(result.Verdict.Findings, finding)
+	end := rules.Ending{Returned: true, Err: exit, Output: output}
+	if errors.Is(exit, hung) {
+		end.Stopped = new(rules.Stalled.Finding(0, "%v", hung))
+		end.Stopped.Fix = "give the loop's requests and tools a deadline; if it is only slow, raise --timeout"
 	}
-	if result.Verdict.Requests == 0 && strings.Contains(output, "baseURL and endpoint are mutually exclusive") {
-		for i := range result.Verdict.Findings {
-			result.Verdict.Findings[i].Fix = "Node's AzureOpenAI refuses an endpoint beside OPENAI_BASE_URL: run with `--provider azure`, or leave the option out"
-		}
-	}
+	result := report.Result{Name: t.name, Output: output, Duration: time.Since(start), Verdict: model.Verdict(end), Transcript: model.Transcript(), Keys: model.Keys()}
+	result.Known = t.known && judge.Tested(result.Verdict)
 	return result
 }
 
@@ -250,7 +264,7 @@ func declaredTools(transcript stub.Transcript) (tools []wire.Tool, asked bool) {
 	return tools, asked
 }
 
-// suggest lists the loop's tools, and the command that would call them.
+// suggest lists the loop's tools. It picks none, since it cannot know what they do.
 func (r *runner) suggest(cmd *cobra.Command, tools []wire.Tool) error {
 	if len(tools) == 0 {
 		return errors.New("the scenarios call tools, but the loop declares none")
@@ -262,9 +276,8 @@ func (r *runner) suggest(cmd *cobra.Command, tools []wire.Tool) error {
 	for _, tool := range tools {
 		line := fmt.Sprintf("  %-24s %s", tool.Name, phrase.Printable(rules.Excerpt(tool.Description.String())))
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
-		next = append(next, "--tool", tool.Name)
 	}
-	next = append(append(next, "--"), r.argv...)
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s\nLeave out any that are not safe to run on made-up arguments:\n\n  %s\n", &text, shellWords(next...))
+	next = append(append(next, "--tool", "NAME", "--"), r.argv...)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s\nName one that is safe to run on made-up arguments, or give it a sample, as in --tool 'NAME={\"path\":\"README.md\"}':\n\n  %s\n", &text, shellWords(next...))
 	return errUnable
 }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/steptwo/steptwo/internal/play"
 	"github.com/steptwo/steptwo/internal/server"
 	"github.com/steptwo/steptwo/scenarios"
-	"github.com/steptwo/steptwo/stub"
 )
 
 func init() { register(newServe) }
@@ -72,7 +72,7 @@ func (s *serveCommand) configure() (err error) {
 	config.Tools, config.CassettePaths = s.play.tools, s.play.cassettes
 	config.Token = cmp.Or(config.Token, os.Getenv("STEPTWO_TOKEN"))
 	for _, kind := range s.faultKinds {
-		config.Stub.Faults.Kinds = append(config.Stub.Faults.Kinds, stub.Fault(kind))
+		config.Stub.Faults.Kinds = append(config.Stub.Faults.Kinds, play.Fault(kind))
 	}
 	for _, source := range s.play.scenarios {
 		_, notBuiltIn := scenarios.Named(source)

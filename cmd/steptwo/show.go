@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/folder"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/phrase"
-	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -50,7 +51,7 @@ history, with each result under its call, then the reply and any findings.`,
 			if err != nil {
 				return err
 			}
-			transcript, err := stub.Check(cassette, projectOf(cmd).rulesFor(cmd, args[0], by))
+			transcript, err := judge.Check(cassette, projectOf(cmd).rulesFor(cmd, args[0], by))
 			if err != nil {
 				return err
 			}
@@ -94,12 +95,12 @@ type entry struct {
 func stepsOf(transcript stub.Transcript) []step {
 	steps := make([]step, len(transcript))
 	said := map[int]*standing{}
-	scrub := report.Scrubber(transcript).Scrub
+	scrub := engine.Scrubber(transcript).Scrub
 	for i := range transcript {
 		e := &transcript[i]
 		s := step{
 			Conversation: e.Conversation, Step: e.Step, Index: e.Index, Line: e.Line, API: e.API, Status: e.Status,
-			Request: []entry{}, Reply: replyEntries(e), Findings: append([]wire.Finding{}, report.ScrubFindings(e.Findings, scrub)...),
+			Request: []entry{}, Reply: replyEntries(e), Findings: append([]wire.Finding{}, engine.ScrubFindings(e.Findings, scrub)...),
 		}
 		if e.Request != nil {
 			if said[e.Conversation] == nil {

@@ -29,6 +29,8 @@ type Reply struct {
 	// Cut stops the stream halfway through its last part. If the turn has an
 	// Error, the stream is cut and then reports it.
 	Cut bool
+	// Intact moves the cut in a call to just before its arguments' closing brace.
+	Intact bool
 }
 
 // Candidates returns how many answers the request asks for, from 1 to most.
@@ -96,7 +98,9 @@ func streamTogether(s Streamer, reply *Reply, first, end int, cut bool) {
 		case wire.KindText, wire.KindReasoning, wire.KindCall:
 			text = part.Text.String()
 		}
-		if cut {
+		if cut && reply.Intact && reply.Turn.Parts[i].Kind == wire.KindCall {
+			text = jsontree.Unclosed(text)
+		} else if cut {
 			text = text[:prefixLen(text, utf8.RuneCountInString(text)/2)]
 		}
 		lanes = append(lanes, lane{text, reply.fragmentSize(text)})

@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"strconv"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -68,4 +69,32 @@ func Printable(s string) string {
 		}
 	}
 	return b.String()
+}
+
+// ContainsAny looks for lower-case words in a text of any case.
+func ContainsAny(text string, words ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// Near reports whether a text holds a word, give or take a typing mistake or two.
+func Near(word, text string) bool {
+	// edits[i] is the least that it takes to make word[:i] end at the current byte.
+	edits := make([]int, len(word)+1)
+	for i := range edits {
+		edits[i] = i
+	}
+	for j := range len(text) {
+		diagonal := 0
+		for i := range len(word) {
+			if word[i] != text[j] {
+				diagonal++
+			}
+			diagonal, edits[i+1] = edits[i+1], min(diagonal, edits[i]+1, edits[i+1]+1)
+		}
+		if edits[len(word)] <= min(len(word)/4, 2) {
+			return true
+		}
+	}
+	return false
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/steptwo/steptwo/internal/api"
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
@@ -75,7 +76,7 @@ func compare(e *stub.Exchange, fresh []sentPart, q quoter) (*comparison, []sentP
 	}
 	c.prose(wire.KindReasoning, pointers(said), e.Echo, blames(wire.KindReasoning))
 	c.prose(wire.KindText, pointers(said), e.Echo, blames(wire.KindText))
-	backs, extra := rules.PairCalls(said, e.Echo)
+	_, backs, extra := conversation.Copies(said, e.Echo)
 	blamed, number := blames(wire.KindCall), 0
 	for _, part := range pointers(said) {
 		if part.Kind == wire.KindCall {
@@ -149,7 +150,7 @@ func (c *comparer) call(number int, said, back *wire.Part, blamed bool) {
 	row := echoRow{pagePart: partOf(said, c.quoter), Fate: c.absent, Results: c.take(cmp.Or(back, said)), Blamed: blamed}
 	if row.Call = number; back != nil {
 		row.Fate = kept
-		if before, after := said.Text.String(), back.Text.String(); before != after && !ledger.SameArguments(before, after) {
+		if before, after := said.Text.String(), back.Text.String(); before != after && !jsontree.SameArguments(before, after) {
 			row.differ(c.Scrub(before), c.Scrub(after))
 		}
 		row.field("name", c.Scrub(said.Name), c.Scrub(back.Name))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -187,7 +187,7 @@ func stepOf(e *stub.Exchange, before seen, q quoter) (*step, seen) {
 	s.Model, s.Bytes = q.short(req.Model), len(req.Body)
 	now := seen{messages: len(req.Messages)}
 	for i := range req.Tools {
-		now.tools = ledger.MixText(now.tools, req.Tools[i].Name+" ")
+		now.tools = conversation.MixText(now.tools, req.Tools[i].Name+" ")
 	}
 	if now.tools != before.tools {
 		s.ToolCount = new(len(req.Tools))
@@ -196,7 +196,7 @@ func stepOf(e *stub.Exchange, before seen, q quoter) (*step, seen) {
 		}
 	}
 	for i := range req.System {
-		now.system = ledger.MixText(now.system, req.System[i].Text.Source())
+		now.system = conversation.MixText(now.system, req.System[i].Text.Source())
 	}
 	if now.system != before.system && len(req.System) > 0 {
 		s.Sent = append(s.Sent, pagePart{Kind: "text", Role: "system", clipped: clip(q.Scrub(joined(pointers(req.System), wire.KindText)), briefText)})

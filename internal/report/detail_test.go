@@ -16,6 +16,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/harness/reference"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -111,7 +112,7 @@ func TestDifferenceDeepInALongText(t *testing.T) {
 
 func TestExcerpt(t *testing.T) {
 	body := `{"a/b": [0, 1, 2, 3, {"x": {"y": 1}}, 5], "z": null}`
-	findings := findingsOf(&stub.Exchange{Request: &wire.Request{Body: []byte(body)}, Findings: []wire.Finding{{Path: "/a~1b/4/absent"}}}, quoter{Scrubber: Scrubber(nil)})
+	findings := findingsOf(&stub.Exchange{Request: &wire.Request{Body: []byte(body)}, Findings: []wire.Finding{{Path: "/a~1b/4/absent"}}}, quoter{Scrubber: engine.Scrubber(nil)})
 	var text strings.Builder
 	for _, line := range findings[0].Excerpt {
 		text.WriteString(map[bool]string{true: ">", false: " "}[line.Marked] + strings.Repeat(" ", line.Depth) + line.Text + "\n")

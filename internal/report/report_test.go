@@ -21,6 +21,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/golden"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -180,7 +181,7 @@ func TestUnreadableRequestIsStillAnExchange(t *testing.T) {
 	out, _ := render(t, JSON, Result{File: "a.yaml", Transcript: transcript})
 	assert.Contains(t, out, `{"file":"a.yaml","index":0,"api":"anthropic","status":400,"calls":0,"findings":[{"rule":"malformed-request"`)
 
-	bare, err := stub.CheckRequest([]byte("[]"), wire.Gemini, stub.Rules{})
+	bare, err := judge.CheckRequest([]byte("[]"), wire.Gemini, judge.Rules{})
 	require.NoError(t, err)
 	out, _ = render(t, JSON, Result{File: "a.json", Transcript: stub.Transcript{bare}})
 	assert.Contains(t, out, `"api":"gemini"`)

@@ -5,38 +5,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
-	"github.com/steptwo/steptwo/stub/wire"
 )
-
-// Scrubber returns one that knows the secrets in a transcript, and any keys
-// that its requests carried, so that it also removes their echoes.
-func Scrubber(transcript stub.Transcript, keys ...string) *secret.Scrubber {
-	s := &secret.Scrubber{}
-	s.Add(keys...)
-	learn := func(parts []wire.Part) {
-		for i := range parts {
-			s.Learn([]byte(parts[i].Content()))
-		}
-	}
-	for i := range transcript {
-		e := &transcript[i]
-		if e.Turn != nil {
-			learn(e.Turn.Parts)
-		}
-		switch req := e.Request; {
-		case req == nil:
-		case i == 0 || e.Prior == nil || len(e.Findings) > 0:
-			s.Learn(req.Body)
-		default: // the rest of its history has been read
-			for _, message := range req.Messages[afterLastTurn(req):] {
-				learn(message.Parts)
-			}
-		}
-	}
-	return s
-}
 
 // Scrubbed returns a copy whose findings, output and error hold no secret. Its
 // requests and replies are as they were: each report scrubs what it quotes of them.
@@ -47,7 +19,7 @@ func (r Result) Scrubbed() Result {
 	// Most results have nothing to quote, and their transcripts need not be read.
 	transcript, output := r.Transcript, r.Output
 	r.secrets = sync.OnceValue(func() *secret.Scrubber {
-		s := Scrubber(transcript, r.Keys...)
+		s := engine.Scrubber(transcript, r.Keys...)
 		s.Learn([]byte(output))
 		return s
 	})
@@ -57,36 +29,17 @@ func (r Result) Scrubbed() Result {
 		}
 		return r.secrets().Scrub(text)
 	}
-	r.Output, r.Verdict.Reason, r.Verdict.Findings = scrub(r.Output), scrub(r.Verdict.Reason), ScrubFindings(r.Verdict.Findings, scrub)
+	r.Output, r.Verdict.Reason, r.Verdict.Findings = scrub(r.Output), scrub(r.Verdict.Reason), engine.ScrubFindings(r.Verdict.Findings, scrub)
 	if r.Err != nil {
 		r.Err = errors.New(scrub(r.Err.Error()))
 	}
 	if slices.ContainsFunc(transcript, func(e stub.Exchange) bool { return len(e.Findings) > 0 }) {
 		r.Transcript = slices.Clone(transcript)
 		for i := range transcript {
-			r.Transcript[i].Findings = ScrubFindings(transcript[i].Findings, scrub)
+			r.Transcript[i].Findings = engine.ScrubFindings(transcript[i].Findings, scrub)
 		}
 	}
 	return r
-}
-
-// ScrubFindings returns a copy of the findings, with each of their texts scrubbed.
-func ScrubFindings(findings []wire.Finding, scrub func(string) string) []wire.Finding {
-	findings = slices.Clone(findings)
-	for i := range findings {
-		f := &findings[i]
-		f.Message, f.Fix, f.Path, f.Refusal = scrub(f.Message), scrub(f.Fix), scrub(f.Path), scrubError(f.Refusal, scrub)
-	}
-	return findings
-}
-
-func scrubError(failure *wire.Error, scrub func(string) string) *wire.Error {
-	if failure == nil {
-		return nil
-	}
-	clean := *failure
-	clean.Message = scrub(clean.Message)
-	return &clean
 }
 
 // A quoter makes the page's copies of a conversation's texts. It scrubs each

@@ -34,7 +34,7 @@ func leaky(t *testing.T, api wire.API, padding int) Result {
 		for _, message := range req.Messages {
 			for i, part := range message.Parts {
 				if part.Kind == wire.KindCall {
-					message.Parts[i].Text = wire.Plain(`{"city":"` + token + `"}`)
+					message.Parts[i].Text = wire.Plain(`{"city":"not ` + token + `"}`)
 				}
 			}
 		}

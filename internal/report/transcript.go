@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -44,7 +45,7 @@ type EntryReply struct {
 // Entries returns a transcript in the form that the control API serves. It is
 // never nil, and is ready for encoding/json. The keys are as in a [Result].
 func Entries(transcript stub.Transcript, keys ...string) []Entry {
-	scrub := Scrubber(transcript, keys...).Scrub
+	scrub := engine.Scrubber(transcript, keys...).Scrub
 	entries := make([]Entry, len(transcript))
 	for i := range transcript {
 		e := &transcript[i]
@@ -67,7 +68,7 @@ func Entries(transcript stub.Transcript, keys ...string) []Entry {
 }
 
 func (e *Entry) scrub(scrub func(string) string) {
-	e.Path, e.Error, e.Findings = scrub(e.Path), scrubError(e.Error, scrub), ScrubFindings(e.Findings, scrub)
+	e.Path, e.Error, e.Findings = scrub(e.Path), engine.ScrubError(e.Error, scrub), engine.ScrubFindings(e.Findings, scrub)
 	if e.Request != nil {
 		e.Request = []byte(scrub(string(e.Request)))
 	}

@@ -8,19 +8,20 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
-	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
 var (
 	argumentsDiffer = newFault(wire.Broken, "a call comes back with other arguments")
+	stringsTrimmed  = newFault(wire.Advice, "its strings come back without the white space around them")
 
 	_ = define(Rule{
 		ID: "arguments-changed", About: aboutCalls, Summary: "echoed other arguments than the model sent",
 		Why:   "The tool most likely ran on the changed arguments, and the model is told that it asked for them. Key order, spacing, dropped nulls and a schema's defaults do not count.",
 		Cause: Parser, Fix: "keep the arguments as the raw JSON that the model sent",
-		area: wire.InHistory, phase: echoPhase, faults: []*fault{argumentsDiffer}, check: checkArguments,
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{argumentsDiffer, stringsTrimmed}, check: checkArguments,
 	})
 )
 
@@ -34,17 +35,17 @@ var (
 	spliced   = change{how: "spliced with another call's", fix: "collect streamed fragments by their index, and begin another call at each new id"}
 	cut       = change{how: "cut short", fix: "collect every fragment by its index, and finish a call only when the stream ends"}
 	emptied   = change{how: "emptied", fix: "collect every fragment by its index, and finish a call only when the stream ends"}
-	unfilled  = change{how: "emptied", cause: Serialiser}
 	doubled   = change{how: "doubled", fix: "append each fragment once, and start from nothing on a retry"}
 	twice     = change{how: "encoded twice", fix: "the arguments are JSON already: send them as they came", cause: Serialiser}
 	rounded   = change{how: "rounded", fix: "keep the raw JSON; a float64 cannot hold every number"}
 	garbled   = change{how: "garbled", fix: "decode whole lines, not each read: a character can be split across reads"}
 	malformed = change{how: "made malformed", fix: "append every fragment exactly as it came"}
 	altered   = change{how: "changed"}
+	trimmed   = change{how: "trimmed"}
 )
 
 func checkArguments(p *pass) {
-	e := p.echoed()
+	e := p.carried()
 	// With calls added, call-changed names the cause.
 	if e == nil || e.invented() != nil {
 		return
@@ -54,21 +55,28 @@ func checkArguments(p *pass) {
 	var worst change
 	drops := p.dropsCalls()
 	for _, call := range e.calls {
-		if call.back == nil {
+		if call.back == nil || p.standsIn(call) {
 			continue
 		}
 		kind, changed := p.argumentChange(e, call)
 		// Calls that were glued into one are call-dropped's to report.
 		taken := func(other echoedCall) bool {
-			return other.back == nil && ledger.SameArguments(other.said.Text.String(), call.back.Text.String())
+			return other.back == nil && jsontree.SameArguments(other.said.Text.String(), call.back.Text.String())
 		}
 		if !changed || drops && (kind == emptied || slices.ContainsFunc(e.calls[:min(len(e.calls), maxSameID)], taken)) {
 			continue
 		}
-		if kind == emptied && !p.req.Stream {
-			kind = unfilled
+		// An edit that gives a call another's arguments is a mix-up.
+		another := func(other echoedCall) bool {
+			return jsontree.SameArguments(other.said.Text.String(), call.back.Text.String())
 		}
-		if first == nil || kind == spliced && worst != spliced {
+		if (kind == altered || kind == trimmed) && p.Policy.May(Edit, call.said.Name) && !slices.ContainsFunc(e.calls, another) {
+			continue
+		}
+		if !p.req.Stream && strings.Contains(kind.fix, "fragment") {
+			kind.fix, kind.cause = "", Serialiser
+		}
+		if first == nil || worst == trimmed || kind == spliced && worst != spliced {
 			first, worst = call.back, kind
 		}
 		said, back := aroundDifference(call.said.Text.String(), call.back.Text.String())
@@ -77,19 +85,22 @@ func checkArguments(p *pass) {
 		rows.add("echoed", back)
 	}
 	if first != nil {
+		if worst == altered {
+			worst.fix = p.rule.Fix + declare("the loop edits them on purpose", Edit, first.Name)
+		}
 		p.report(sighting{
-			fault: argumentsDiffer, at: first.At, fix: worst.fix, cause: worst.cause,
-			message: rows.under("turn %d's arguments come back %s", p.Prior.Step, worst.how),
+			fault: pick(worst == trimmed, stringsTrimmed, argumentsDiffer), at: first.At, fix: worst.fix, cause: worst.cause,
+			message: rows.under("turn %d's arguments come back %s", p.Parent.Step, worst.how),
 		})
 	}
 }
 
 func (p *pass) argumentChange(e *echo, call echoedCall) (_ change, changed bool) {
 	said, back := call.said.Text.String(), call.back.Text.String()
-	if said == back || ledger.SameArguments(said, back) {
+	if said == back || jsontree.SameArguments(said, back) {
 		return change{}, false
 	}
-	if ledger.SameArguments(said, "{}") {
+	if jsontree.SameArguments(said, "{}") {
 		said = "{}"
 	}
 	saidDoc, err := jsontree.ParseString(said)
@@ -120,6 +131,8 @@ func (p *pass) argumentChange(e *echo, call echoedCall) (_ change, changed bool)
 		return emptied, true
 	case !slices.ContainsFunc(differences, func(d jsontree.Difference) bool { return !sameFloat(d) }):
 		return rounded, true
+	case onlyTrims(differences):
+		return trimmed, true
 	case strings.Contains(backDoc.Root().Raw(), "\ufffd") || strings.Contains(back, `\ufffd`):
 		return garbled, true
 	}
@@ -148,7 +161,15 @@ func (e *echo) spliced(call echoedCall) bool {
 		return false
 	}
 	return slices.ContainsFunc(e.calls, func(other echoedCall) bool {
-		return other.said != call.said && (other.back == nil || !ledger.SameArguments(other.said.Text.String(), other.back.Text.String()))
+		return other.said != call.said && (other.back == nil || !jsontree.SameArguments(other.said.Text.String(), other.back.Text.String()))
+	})
+}
+
+// onlyTrims reports whether each difference is white space gone from around a string.
+func onlyTrims(differences []jsontree.Difference) bool {
+	return !slices.ContainsFunc(differences, func(d jsontree.Difference) bool {
+		old, now := jsontree.Strings(d.Old), jsontree.Strings(d.New)
+		return len(old) != 1 || len(now) != 1 || strings.TrimSpace(old[0]) != now[0]
 	})
 }
 
@@ -185,6 +206,7 @@ func (p *pass) hasDefault(toolName string, added jsontree.Difference) bool {
 
 // aroundDifference shortens two long texts to where they first differ.
 func aroundDifference(a, b string) (_, _ string) {
+	a, b = secret.Scrub(a), secret.Scrub(b)
 	same := phrase.Shared(a, b)
 	const lead = 40
 	if same <= 2*lead {

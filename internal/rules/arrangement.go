@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -28,7 +29,11 @@ var (
 
 func checkArrangement(p *pass) {
 	e := p.echoed()
-	if e == nil || !p.Prior.Latest && len(e.calls) > 0 {
+	if m := p.Parent; m != nil && m.Shown == conversation.Quoted {
+		// Reasoning that is left behind when its turn becomes text.
+		e = newEcho(m.Said(), m.Echo)
+	}
+	if e == nil || !p.Parent.Latest && len(e.calls) > 0 {
 		return
 	}
 	for i := range e.said {
@@ -39,7 +44,7 @@ func checkArrangement(p *pass) {
 		if fault, seen := p.reasoningFault(e, i); fault != nil {
 			p.report(sighting{
 				fault: fault, at: p.copyOf(said).At, vars: vars{"reasoning": said.More().ItemID},
-				message: fmt.Sprintf("turn %d's reasoning %s", p.Prior.Step, seen),
+				message: fmt.Sprintf("turn %d's reasoning %s", p.Parent.Step, seen),
 			})
 			return
 		}
@@ -56,8 +61,8 @@ func checkArrangement(p *pass) {
 		return at
 	}
 	if last := e.said[len(e.said)-1]; last.Kind == wire.KindText && !last.Text.Blank() {
-		if at := lastText(p.Prior.Echo); at != 0 && at < e.calls[0].back.At {
-			p.report(sighting{fault: textMoved, at: at, message: fmt.Sprintf("turn %d's text came after its calls, and comes back before them", p.Prior.Step)})
+		if at := lastText(p.Parent.Echo); at != 0 && at < e.calls[0].back.At {
+			p.report(sighting{fault: textMoved, at: at, message: fmt.Sprintf("turn %d's text came after its calls, and comes back before them", p.Parent.Step)})
 		}
 	}
 }
@@ -65,11 +70,11 @@ func checkArrangement(p *pass) {
 // followed reports whether a reasoning item's copy has the next item after it.
 // A stored message is known by its id alone.
 func (p *pass) followed(back, next *wire.Part) bool {
-	after := p.Prior.Echo[slices.Index(p.Prior.Echo, back)+1:]
+	after := p.Parent.Echo[slices.Index(p.Parent.Echo, back)+1:]
 	if len(after) == 0 {
 		return false
 	}
-	stored := !api.Unstored(p.req) && !p.Prior.Unstored
+	stored := !api.Unstored(p.req) && !p.Parent.Unstored
 	nextHasID := next.Kind == wire.KindText && next.More().ItemID != ""
 	copyLacksID := after[0].Kind == wire.KindText && after[0].More().ItemID == ""
 	return !stored || !nextHasID || !copyLacksID
@@ -88,7 +93,7 @@ func (p *pass) reasoningFault(e *echo, index int) (_ *fault, seen string) {
 		return thinkingAlone, "comes back without the item that followed it"
 	}
 	secondCopy := func(other *wire.Part) bool { return other != back && other.Signature == back.Signature }
-	if item == "" && slices.ContainsFunc(p.Prior.Echo, secondCopy) && !hasSignature(e.said[:index], said.Signature) && !hasSignature(e.said[index+1:], said.Signature) {
+	if item == "" && slices.ContainsFunc(p.Parent.Echo, secondCopy) && !hasSignature(e.said[:index], said.Signature) && !hasSignature(e.said[index+1:], said.Signature) {
 		return thinkingRepeated, "comes back twice"
 	}
 	if item == "" && back.Kind == wire.KindReasoning && strings.TrimSpace(said.Text.String()) != strings.TrimSpace(back.Text.String()) {

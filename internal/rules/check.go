@@ -7,36 +7,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
-	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // A Case is a request, and all that is known about it.
 type Case struct {
-	History *ledger.History
-	// Prior is the issued turn that the request continues, or nil.
-	Prior   *ledger.Match
+	*conversation.Place
 	Profile *Profile
 	Policy  Policy
-	// UnknownPrevious is set when the request continues a response that is
-	// known not to exist. A recording may continue one made before it began.
-	UnknownPrevious bool
-	// Abandonable is set when the loop may leave the prior turn out, as it
-	// may after a cancellation.
-	Abandonable bool
-	// Trimmable is set when the loop may drop earlier messages.
-	Trimmable bool
-	// Recording is nil for a live request.
+	// Recording is nil unless the request is, or is answered, from a cassette.
 	Recording *Recording
-}
-
-// Step returns the request's number within its conversation.
-func (c *Case) Step() int {
-	if c.Prior == nil {
-		return 1
-	}
-	return c.Prior.Step + 1
 }
 
 // maxPerRule keeps a long history that repeats one mistake quick and readable.
@@ -46,6 +28,7 @@ const maxPerRule = 5
 type pass struct {
 	Case
 	req      *wire.Request
+	step     int
 	findings []wire.Finding
 
 	rule  *Rule
@@ -115,7 +98,11 @@ func (p *pass) parts(yield func(int, *wire.Part) bool) {
 func Check(c Case) []wire.Finding {
 	p := passes.Get().(*pass)
 	defer p.release()
-	p.Case, p.req = c, c.History.Request
+	p.Case, p.req, p.step = c, c.Request, c.Step()
+	if c.Side && c.Parent != nil && !p.inherits() {
+		// A side request must be well-formed, and owes nothing to the turn that it shows.
+		p.Place = &conversation.Place{History: c.History, Side: true}
+	}
 	for _, rule := range c.Profile.rules {
 		if !slices.Contains(c.Policy.Allow, rule.ID) {
 			p.rule, p.area, p.count = rule, rule.area, 0
@@ -124,6 +111,9 @@ func Check(c Case) []wire.Finding {
 	}
 	return p.findings
 }
+
+// inherits reports whether the request names its parent in place of repeating it.
+func (p *pass) inherits() bool { return p.Parent != nil && p.Parent.Shown == conversation.Named }
 
 // unreadable lists the faults that hide a call or result from the provider.
 var unreadable = []*fault{foreignRole, foreignType, foreignField, missingField, missingBody, legacyTurn, currentTurn}
@@ -170,7 +160,7 @@ func (p *pass) report(s sighting) {
 	if consequence && (class != wire.Refused || p.refused) {
 		return
 	}
-	finding := p.rule.Finding(p.Step(), "%s", s.message)
+	finding := p.rule.Finding(p.step, "%s", s.message)
 	finding.Rule = cmp.Or(s.rule, finding.Rule)
 	finding.Class, finding.Path = class, p.req.Path(s.at)+s.within
 	finding.Fix, finding.Cause = strings.Clone(cmp.Or(s.fix, finding.Fix)), cmp.Or(string(s.cause), finding.Cause)
@@ -193,30 +183,5 @@ func (p *pass) report(s sighting) {
 			p.unread = len(p.findings) + 1
 		}
 	}
-	p.findings = p.Policy.Append(p.findings, finding)
-}
-
-// Fresh drops the findings that an earlier step of the conversation already
-// made, since a bad turn stays in the history. It returns the rest, and the
-// record to keep with the next turn. A refusal stands every time.
-//
-// A live run gets one finding for a mistake that the loop makes again in each
-// turn. A recording's exchanges are each reported on their own, so keep theirs.
-func Fresh(prior *ledger.Match, findings []wire.Finding, live bool) (fresh []wire.Finding, reported []uint64) {
-	if prior != nil {
-		reported = slices.Clip(prior.Reported)
-	}
-	earlier := reported
-	for _, finding := range findings {
-		same := finding.Path
-		if live && finding.Class == wire.Broken {
-			same = finding.Fix
-		}
-		key := ledger.MixText(ledger.MixText(0, finding.Rule), same)
-		if finding.Class == wire.Refused || !slices.Contains(earlier, key) {
-			fresh, reported = append(fresh, finding), append(reported, key)
-		}
-	}
-	const remembered = 64
-	return fresh, reported[max(0, len(reported)-remembered):]
+	p.findings = append(p.findings, finding)
 }

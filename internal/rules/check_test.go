@@ -10,7 +10,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -92,7 +92,7 @@ func FuzzCheck(f *testing.F) {
 				return
 			}
 			for _, provider := range wire.Providers() {
-				for _, finding := range Check(Case{History: ledger.Read(req), Profile: ProfileOf(provider, codec.Traits(), req.Model)}) {
+				for _, finding := range Check(Case{Place: &conversation.Place{History: conversation.Read(req)}, Profile: ProfileOf(provider, codec.Traits(), req.Model)}) {
 					require.NotEmpty(t, finding.Message)
 					require.Equal(t, finding.Class == wire.Refused, finding.Refusal != nil)
 					require.False(t, finding.Class == wire.Refused && (provider == wire.ProviderGeneric || provider == wire.ProviderOpenRouter))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -119,7 +120,7 @@ func SameSigner(a, b string) bool {
 // Answered returns the call that each result of a request answers, as the
 // pairing rules see it. A result without a call is left out.
 func Answered(req *wire.Request, traits *api.Traits) map[*wire.Part]*wire.Part {
-	p := pass{Case: Case{Profile: &Profile{Traits: traits}}, req: req}
+	p := pass{Case: Case{Place: &conversation.Place{}, Profile: &Profile{Traits: traits}}, req: req}
 	g := p.pairs()
 	calls := make(map[*wire.Part]*wire.Part, len(g.calls))
 	for _, call := range g.calls {

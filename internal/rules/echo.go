@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
-	"github.com/steptwo/steptwo/internal/ledger"
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -26,91 +27,38 @@ type echoedCall struct {
 
 // echoed returns the comparison, or nil if there is no turn to repeat.
 func (p *pass) echoed() *echo {
-	// A turn that is handed to another API cannot be repeated as it was.
-	if p.echo != nil || p.Prior == nil || p.Prior.Inherited || p.Prior.Failed || p.Prior.Asked.API != p.req.API {
+	m := p.Parent
+	// A turn that is handed to another API cannot be repeated as it was, and one
+	// that the provider holds is whole by definition.
+	if p.echo != nil || m == nil || m.Failed || m.Asked.API != p.req.API || m.Shown != conversation.Echoed && m.Shown != conversation.Omitted || slices.ContainsFunc(m.Echo, api.IsReference) {
 		return p.echo
 	}
-	if slices.ContainsFunc(p.Prior.Echo, api.IsReference) {
-		// The provider holds the item, so the copy is whole by definition.
-		return nil
-	}
-	p.echo = newEcho(p.Prior.Said(), p.Prior.Echo)
+	p.echo = newEcho(m.Said(), m.Echo)
 	return p.echo
 }
 
-// PairCalls returns the copy of each call that was said, or nil where there is
-// none, and the copy's calls that were never made, as the rules pair them.
-func PairCalls(said []wire.Part, copied []*wire.Part) (backs, extra []*wire.Part) {
-	e := newEcho(said, copied)
-	for _, call := range e.calls {
-		backs = append(backs, call.back)
+// carried is echoed for the rules about calls, which any API can hold.
+func (p *pass) carried() *echo {
+	if m := p.Parent; m != nil && !m.Failed && m.Asked.API != p.req.API && m.Shown == conversation.Echoed && !m.Recorded {
+		return newEcho(m.Said(), m.Echo)
 	}
-	return backs, e.extra
+	return p.echoed()
 }
 
 func newEcho(said []wire.Part, copied []*wire.Part) *echo {
-	e := &echo{said: said}
-	for _, part := range copied {
-		if part.Kind == wire.KindCall {
-			e.extra = append(e.extra, part)
-		}
+	calls, copies, extra := conversation.Copies(said, copied)
+	e := &echo{said: said, calls: make([]echoedCall, len(calls)), extra: extra}
+	for i := range calls {
+		e.calls[i] = echoedCall{calls[i], copies[i]}
 	}
-	for i := range e.said {
-		if e.said[i].Kind == wire.KindCall {
-			e.calls = append(e.calls, echoedCall{said: &e.said[i]})
-		}
-	}
-	e.join(func(call *wire.Part) string { return call.ID }, func(said, back *wire.Part) bool { return said.ID != "" && said.ID == back.ID })
-	e.join(func(call *wire.Part) string { return Token(call.Name, call.Text.String()) }, func(said, back *wire.Part) bool {
-		return said.Name == back.Name && ledger.SameArguments(said.Text.String(), back.Text.String())
-	})
-	e.join(func(call *wire.Part) string { return call.Name }, func(said, back *wire.Part) bool { return said.Name == back.Name })
-	e.join(func(*wire.Part) string { return "" }, func(_, _ *wire.Part) bool { return true })
 	return e
-}
-
-// join gives each call that has no copy yet the first spare one that fits.
-// Calls that fit have the same key, by which a turn out of order is searched.
-func (e *echo) join(key func(*wire.Part) string, fits func(said, back *wire.Part) bool) {
-	const few = 16
-	if len(e.extra) <= few {
-		for i := range e.calls {
-			e.extra = e.calls[i].take(e.extra, fits)
-		}
-		return
-	}
-	spare, taken := map[string][]*wire.Part{}, map[*wire.Part]bool{}
-	for _, back := range e.extra {
-		k := key(back)
-		spare[k] = append(spare[k], back)
-	}
-	for i := range e.calls {
-		if call := &e.calls[i]; call.back == nil {
-			k := key(call.said)
-			spare[k] = call.take(spare[k], fits)
-			taken[call.back] = true
-		}
-	}
-	e.extra = slices.DeleteFunc(e.extra, func(back *wire.Part) bool { return taken[back] })
-}
-
-// take looks for a call's copy among the first spare ones, and returns the others.
-func (c *echoedCall) take(spare []*wire.Part, fits func(said, back *wire.Part) bool) []*wire.Part {
-	for j := 0; c.back == nil && j < min(len(spare), maxSameID); j++ {
-		if fits(c.said, spare[j]) {
-			c.back = spare[j]
-			copy(spare[1:j+1], spare[:j])
-			return spare[1:]
-		}
-	}
-	return spare
 }
 
 // whole returns the comparison if the copy has every call. Otherwise what else
 // it lacks is part of the same mistake.
 func (p *pass) whole() *echo {
 	e := p.echoed()
-	if e == nil || len(p.Prior.Echo) == 0 && len(e.calls) > 0 || slices.ContainsFunc(e.calls, func(c echoedCall) bool { return c.back == nil }) {
+	if e == nil || len(p.Parent.Echo) == 0 && len(e.calls) > 0 || slices.ContainsFunc(e.calls, func(c echoedCall) bool { return c.back == nil }) {
 		return nil
 	}
 	return e
@@ -146,13 +94,14 @@ var (
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{idReplaced, idDoubled}, check: checkIDs,
 	})
 
-	textMissing = newFault(wire.Broken, "the turn comes back without its text, or with other text")
+	textMissing   = newFault(wire.Broken, "the turn comes back without its text, or with other text")
+	answerMissing = newFault(wire.Advice, "the conversation goes on without a script's last answer")
 
 	_ = define(Rule{
 		ID: "narration-dropped", About: aboutText, Summary: "echoed the turn without its text",
 		Why:   "The model no longer sees what it told the user, so it repeats or contradicts itself.",
 		Cause: Serialiser, Fix: "keep the turn's text beside its calls",
-		area: wire.InHistory, phase: echoPhase, faults: []*fault{textMissing}, check: checkNarration,
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{textMissing, answerMissing}, check: checkNarration,
 	})
 
 	serverPartMissing = newFault(wire.Broken, "the turn comes back without the provider's own call or its result")
@@ -164,29 +113,54 @@ var (
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{serverPartMissing}, check: checkServerParts,
 	})
 
-	failedTurnKept = newFault(wire.Broken, "a turn whose stream broke is in the history")
+	cutCallKept   = newFault(wire.Broken, "a call that a broken stream left unfinished is in the history")
+	wholeCallKept = newFault(wire.Advice, "the calls that were finished before a stream broke are in the history")
 
 	_ = define(Rule{
 		ID: "partial-turn-kept", Summary: "went on from a turn that never finished",
 		Why:   "The stream reported an error or ended early, so its text and arguments are incomplete. Most SDKs raise nothing when a stream just ends.",
 		Cause: Parser, Fix: "use a turn only after its closing event; otherwise send the same request again, or return the error",
-		area: wire.InHistory, phase: shapePhase, faults: []*fault{failedTurnKept}, check: checkPartialTurn,
+		area: wire.InHistory, phase: shapePhase, faults: []*fault{cutCallKept, wholeCallKept}, check: checkPartialTurn,
 	})
 )
 
+// unfit reports whether a call of the parent could not be run as it stood.
+func (p *pass) unfit(call *wire.Part) bool {
+	tool := p.req.Tool(call.Name)
+	if tool == nil {
+		return len(p.req.Tools) > 0 && p.Parent.Asked.ToolSet == p.ToolSet && !p.req.Remote
+	}
+	return tool.Type == "" && ArgumentsFlaw(call.Text.String(), tool.Schema) != ""
+}
+
 // dropsCalls reports whether the copy lacks a call that it should have. A loop
-// may discard a turn that the token limit cut short.
+// may discard a turn that is of no use, and a call to a tool that does not exist.
 func (p *pass) dropsCalls() bool {
-	excused := p.echoed() == nil || p.Abandonable && len(p.Prior.Results) == 0 || p.Prior.Turn.Finish == wire.FinishLength
-	return !excused && p.whole() == nil && !slices.Contains(p.Policy.Allow, "call-dropped")
+	e, m := p.carried(), p.Parent
+	if e == nil || (m.MayAbandon || m.Final) && len(m.Results) == 0 || m.Turn.Finish == wire.FinishLength || slices.Contains(p.Policy.Allow, "call-dropped") {
+		return false
+	}
+	return slices.ContainsFunc(e.calls, func(c echoedCall) bool { return c.back == nil && (p.req.Tool(c.said.Name) != nil || !p.unfit(c.said)) })
+}
+
+// checkCallsQuoted is for a loop that repeats a turn as text.
+func (p *pass) checkCallsQuoted() {
+	calls, _ := conversation.Answers(p.Parent.Turn.Parts, nil)
+	if i := slices.IndexFunc(calls, func(call *wire.Part) bool { return (call.ID == "" || !p.Mentions(call.ID)) && !p.Quotes(call) }); i >= 0 && p.Parent.Turn.Finish != wire.FinishLength {
+		p.report(sighting{fault: callMissing, at: p.Parent.At, cause: Serialiser, fix: "write every call of the turn into the text", message: fmt.Sprintf(
+			"turn %d made %s, and this request's text quotes only some\n  missing  %s", p.Parent.Step, Count(len(calls), "call"), CallLine(calls[i]))})
+	}
 }
 
 func checkCallsKept(p *pass) {
+	if p.Parent != nil && p.Parent.Shown == conversation.Quoted {
+		p.checkCallsQuoted()
+	}
 	if !p.dropsCalls() {
 		return
 	}
-	e := p.echoed()
-	found := sighting{fault: callMissing, at: p.Prior.At}
+	e := p.carried()
+	found := sighting{fault: callMissing, at: p.Parent.At, fix: p.unlessStreamed("", "keep every call of the turn, and loop over all of them")}
 	var rows table
 	kept := 0
 	for _, call := range e.calls {
@@ -198,13 +172,13 @@ func checkCallsKept(p *pass) {
 			return
 		}
 		label := "kept"
-		if kind, changed := p.argumentChange(e, call); changed && kind == emptied {
+		if kind, changed := p.argumentChange(e, call); changed && kind == emptied && p.req.Stream {
 			label, found.fix = "emptied", "give each call its own buffer: start one at a new index, or at a new id with a name"
 		}
 		rows.add(label, CallLine(call.said))
 		kept++
 	}
-	found.message = rows.under("turn %d made %s; this request's history has %d", p.Prior.Step, Count(len(e.calls), "call"), kept)
+	found.message = rows.under("turn %d made %s; this request's history has %d", p.Parent.Step, Count(len(e.calls), "call"), kept)
 	if kept == 0 {
 		found.cause, found.fix = Serialiser, "add the assistant's turn to the history with its calls, then a result for each"
 	}
@@ -229,23 +203,36 @@ func checkCallsUnchanged(p *pass) {
 		return
 	}
 	if added := e.invented(); added != nil {
-		p.report(sighting{fault: callInvented, at: added.At, message: fmt.Sprintf(
+		p.report(sighting{fault: callInvented, at: added.At, fix: p.unlessStreamed("", "echo the calls of this turn alone, each once"), message: fmt.Sprintf(
 			"turn %d made %s; this request's history has %d\n  added  %s",
-			p.Prior.Step, Count(len(e.calls), "call"), len(e.calls)+len(e.extra), CallLine(added))})
+			p.Parent.Step, Count(len(e.calls), "call"), len(e.calls)+len(e.extra), CallLine(added))})
 		return
 	}
 	for _, call := range e.calls {
-		// Repairing the name of a tool that does not exist is a kindness.
-		if call.back != nil && call.back.Name != call.said.Name && (p.req.Tool(call.said.Name) != nil || p.req.Tool(call.back.Name) == nil) {
-			var fix string
-			if strings.Contains(call.said.Name, call.back.Name) {
+		if call.back != nil && call.back.Name != call.said.Name && !p.standsIn(call) {
+			fix := p.unlessStreamed("", "keep each call's name as the model gave it")
+			if p.req.Stream && strings.Contains(call.said.Name, call.back.Name) {
 				fix = "a name can come late or in pieces: collect it from every fragment, and use it when the stream ends"
 			}
 			p.report(sighting{fault: callRenamed, at: call.back.At, fix: fix, message: fmt.Sprintf(
-				"turn %d called %q; this request's history says %q", p.Prior.Step, Excerpt(call.said.Name), Excerpt(call.back.Name))})
+				"turn %d called %q; this request's history says %q", p.Parent.Step, Excerpt(call.said.Name), Excerpt(call.back.Name))})
 			return
 		}
 	}
+}
+
+// standsIn reports whether a call that could not run comes back under another
+// name: that of the tool that was meant, or any name, if the model is told.
+func (p *pass) standsIn(call echoedCall) bool {
+	if call.back.Name == call.said.Name || call.back.Name == "" || !p.unfit(call.said) {
+		return false
+	}
+	return p.req.Tool(call.said.Name) == nil && p.req.Tool(call.back.Name) != nil || TellsFailure(p.Parent.Results)
+}
+
+// unlessStreamed returns a fix that is true of this loop.
+func (p *pass) unlessStreamed(streamed, whole string) string {
+	return pick(p.req.Stream, streamed, whole)
 }
 
 func checkIDs(p *pass) {
@@ -257,7 +244,7 @@ func checkIDs(p *pass) {
 		// Some SDKs leave out an id that their API does not need.
 		if said, back := call.said.ID, call.back.ID; said != "" && back != "" && said != back {
 			found := sighting{fault: idReplaced, at: call.back.At}
-			found.message = fmt.Sprintf("turn %d's call %s comes back as %s", p.Prior.Step, Excerpt(said), Excerpt(back))
+			found.message = fmt.Sprintf("turn %d's call %s comes back as %s", p.Parent.Step, Excerpt(said), Excerpt(back))
 			if strings.HasPrefix(back, said+said) {
 				found.fault, found.cause, found.fix = idDoubled, Parser, "set a call's id once; some hosts repeat it on every fragment"
 			}
@@ -270,28 +257,31 @@ func checkIDs(p *pass) {
 func checkNarration(p *pass) {
 	e := p.whole()
 	// An app may store a tidied copy of a final answer.
-	if e == nil || len(e.calls) == 0 && (len(p.Prior.Echo) > 0 || !p.Prior.Awaits) || p.sameText(e.said) {
+	if e == nil || len(e.calls) == 0 && len(p.Parent.Echo) > 0 || p.Parent.Void || p.sameText(e.said) {
 		return
 	}
-	said, repeated := ledger.Narration(e.said, p.Prior.Echo)
+	said, repeated := conversation.Narration(e.said, p.Parent.Echo)
 	if strings.Contains(repeated, said) {
 		return
 	}
 	var rows table
 	rows.add("said", Excerpt((&wire.Turn{Parts: e.said}).Text()))
-	found := sighting{fault: textMissing, at: p.Prior.At}
+	found := sighting{fault: textMissing, at: p.Parent.At}
+	if len(e.calls) == 0 {
+		found.fault, found.fix = pick(p.Parent.Awaits, textMissing, answerMissing), "add the model's answer to the history before the next prompt"
+	}
 	if repeated == "" {
-		found.message = rows.under("turn %d's text is not in this request's history", p.Prior.Step)
+		found.message = rows.under("turn %d's text is not in this request's history", p.Parent.Step)
 	} else {
 		var kept strings.Builder
-		for _, part := range p.Prior.Echo {
+		for _, part := range p.Parent.Echo {
 			if part.Kind == wire.KindText {
 				kept.WriteString(part.Text.String())
 			}
 		}
 		rows.add("echoed", Excerpt(kept.String()))
-		found.message = rows.under("turn %d's text comes back changed", p.Prior.Step)
-		found.cause, found.fix = Parser, "append every text fragment as it came"
+		found.message = rows.under("turn %d's text comes back changed", p.Parent.Step)
+		found.cause, found.fix = pick(p.req.Stream, Parser, Serialiser), p.unlessStreamed("append every text fragment as it came", "keep the turn's text as it came")
 	}
 	p.report(found)
 }
@@ -300,7 +290,7 @@ func checkNarration(p *pass) {
 func (p *pass) sameText(said []wire.Part) bool {
 	for i := range said {
 		kept := func(back *wire.Part) bool { return back.Kind == wire.KindText && back.Text.Equal(said[i].Text) }
-		if said[i].Kind == wire.KindText && !slices.ContainsFunc(p.Prior.Echo, kept) {
+		if said[i].Kind == wire.KindText && !slices.ContainsFunc(p.Parent.Echo, kept) {
 			return false
 		}
 	}
@@ -309,33 +299,46 @@ func (p *pass) sameText(said []wire.Part) bool {
 
 func checkServerParts(p *pass) {
 	e := p.whole()
-	if e == nil || len(e.calls) == 0 && p.Prior.Turn.Finish != wire.FinishPause {
+	if e == nil || len(e.calls) == 0 && p.Parent.Turn.Finish != wire.FinishPause {
 		return
 	}
 	for i := range e.said {
 		said := &e.said[i]
 		kept := func(back *wire.Part) bool { return back.Kind == said.Kind }
-		if (said.Kind == wire.KindServerCall || said.Kind == wire.KindServerResult) && !slices.ContainsFunc(p.Prior.Echo, kept) {
+		if (said.Kind == wire.KindServerCall || said.Kind == wire.KindServerResult) && !slices.ContainsFunc(p.Parent.Echo, kept) {
 			what := "call"
 			if said.Kind == wire.KindServerResult {
 				what = "result"
 			}
-			p.report(sighting{fault: serverPartMissing, at: p.Prior.At, message: fmt.Sprintf(
+			p.report(sighting{fault: serverPartMissing, at: p.Parent.At, message: fmt.Sprintf(
 				"turn %d held a server tool's %s (%s), which this request's history lacks",
-				p.Prior.Step, what, Excerpt(strings.TrimSpace(said.Name+" "+said.More().Type)))})
+				p.Parent.Step, what, Excerpt(strings.TrimSpace(said.Name+" "+said.More().Type)))})
 			return
 		}
 	}
 }
 
 func checkPartialTurn(p *pass) {
-	if p.Prior == nil || !p.Prior.Failed || !slices.ContainsFunc(p.Prior.Echo, func(back *wire.Part) bool { return back.Kind == wire.KindCall }) {
+	m := p.Parent
+	if m == nil || !m.Failed {
+		return
+	}
+	calls, copies, extra := conversation.Copies(m.Turn.Parts, m.Echo)
+	whole, _ := conversation.Answers(m.Turn.Parts[:m.Whole], nil)
+	found := sighting{at: m.At}
+	for i, back := range copies {
+		if back != nil && found.fault != cutCallKept {
+			finished := i < len(whole) && len(extra) == 0 && jsontree.Valid(calls[i].Text.String()) && jsontree.SameArguments(calls[i].Text.String(), back.Text.String())
+			found.fault = pick(finished, wholeCallKept, cutCallKept)
+		}
+	}
+	if found.fault == nil {
 		return
 	}
 	how := "ended before its closing event"
-	if failure := p.Prior.Turn.Error; failure != nil {
+	if failure := m.Turn.Error; failure != nil {
 		how = "reported an error (" + Excerpt(failure.Message) + ")"
 	}
-	p.report(sighting{fault: failedTurnKept, at: p.Prior.At, message: fmt.Sprintf(
-		"turn %d's stream %s, yet its calls are in this request's history", p.Prior.Step, how)})
+	found.message = fmt.Sprintf("turn %d's stream %s, yet %s in this request's history", m.Step, how, pick(found.fault == cutCallKept, "an unfinished call of it is", "the calls that it had finished are"))
+	p.report(found)
 }

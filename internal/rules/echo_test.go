@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/golden"
-	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -23,11 +23,11 @@ func expectSequels(t *testing.T, address, first string, turn []wire.Part, second
 	t.Helper()
 	var text strings.Builder
 	for _, s := range append(sequels, sequel{name: "unchanged"}) {
-		issued := ledger.Ledger{Live: true}
+		tree := conversation.Tree{Live: true}
 		said := &wire.Turn{ID: "r1", Parts: turn, Finish: wire.FinishStop}
-		issued.Issue(&ledger.Entry{Turn: said, Asked: caseOf(t, address, first).History.Outline, Step: 1, Awaits: said.Count(wire.KindCall) > 0})
+		tree.Add(tree.Place(caseOf(t, address, first).History), &conversation.Node{Turn: said, Plan: conversation.Plan{Awaits: said.Count(wire.KindCall) > 0}})
 		c := caseOf(t, address, strings.NewReplacer(s.edits...).Replace(second))
-		c.Prior = issued.Locate(c.History)
+		c.Place, c.Recording = tree.Place(c.History), nil
 		findings := Check(c)
 		assert.Equal(t, s.want, summarise(findings), s.name)
 		writeFindings(&text, s.name, findings)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/golden"
-	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -42,7 +42,7 @@ func caseOf(t testing.TB, address, body string) Case {
 		if route, ok := codec.Match(u); ok {
 			req, err := api.DecodeRequest(codec, route, []byte(body))
 			require.NoError(t, err, body)
-			return Case{History: ledger.Read(req), Profile: ProfileOf(ProviderAt(u, route, codec.Traits()), codec.Traits(), req.Model)}
+			return Case{Place: &conversation.Place{History: conversation.Read(req)}, Recording: &Recording{}, Profile: ProfileOf(ProviderAt(u, route, codec.Traits()), codec.Traits(), req.Model)}
 		}
 	}
 	require.FailNow(t, "no API at "+address)

@@ -4,32 +4,44 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-const historyDropped = "history-dropped"
-
 var (
-	messagesLost = newFault(wire.Broken, "earlier turns, the user's prompt or the system text are gone")
+	taskLost      = newFault(wire.Broken, "the prompt being worked on, or the system text, is gone")
+	messagesLost  = newFault(wire.Broken, "old rounds or messages are gone, or old results are cut, with no summary and no full window")
+	roundsOmitted = newFault(wire.Advice, "the tool rounds of a finished prompt are gone")
 
-	_ = define(Rule{
-		ID: historyDropped, About: aboutCalls, Summary: "lost earlier messages",
-		Why:   "The model goes on without the task or its earlier results. Allow this rule for a loop that trims or summarises on purpose.",
+	historyDropped = define(Rule{
+		ID: "history-dropped", About: aboutCalls, Summary: "lost earlier messages",
+		Why:   "The model goes on without the task or its earlier results. A summary that the model wrote may replace them, and a loop that trims on purpose declares `--may trim`.",
 		Cause: Loop, Fix: "append to the history; send all of it, and the system text, at every step",
-		area: wire.InHistory, phase: echoPhase, faults: []*fault{messagesLost}, check: checkHistoryKept,
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{taskLost, messagesLost, roundsOmitted}, check: checkHistoryKept,
 	})
 
-	promptRepeated = newFault(wire.Broken, "the user's message or an earlier turn is in the history twice")
+	roundAltered   = newFault(wire.Broken, "an old call or result has turned into another")
+	roundsSwitched = newFault(wire.Broken, "old rounds come in another order")
+
+	_ = define(Rule{
+		ID: "history-changed", About: aboutCalls, Summary: "rewrote an earlier round",
+		Why:   "The model reasons from a past that did not happen. Messages usually share a buffer, or are stored by a key that recurs.",
+		Cause: Serialiser, Fix: "give each message its own copy of its content, and keep the messages in one ordered list",
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{roundAltered, roundsSwitched}, check: checkHistoryUnchanged,
+	})
+
+	messageRepeated = newFault(wire.Broken, "the user's message, the system text or an earlier turn is in the history twice")
 
 	_ = define(Rule{
 		ID: "history-doubled", About: aboutCalls, Summary: "added the same messages again",
 		Why:   "Each retry or step makes the prompt longer, and the model sees the request twice.",
 		Cause: Loop, Fix: "add each message to the history once, outside the retry",
-		area: wire.InHistory, phase: echoPhase, faults: []*fault{promptRepeated}, check: checkHistoryOnce,
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{messageRepeated}, check: checkHistoryOnce,
 	})
 
-	prefixRewritten = newFault(wire.Advice, "the same tools come in another order or spelling, or the system text changes")
+	prefixRewritten = newFault(wire.Advice, "the same tools come in another order or spelling, the system text changes, or an earlier note is withdrawn or reworded")
 	keysReordered   = newFault("", "echoed arguments have their keys in another order")
 
 	_ = define(Rule{
@@ -47,84 +59,187 @@ var (
 		Cause: Loop, Fix: "pass the id of the last response, and leave store on; or send the whole history",
 		area: wire.InHistory, phase: shapePhase, faults: []*fault{unknownPrevious}, check: checkPrevious,
 	})
+
+	turnForgotten   = newFault(wire.Broken, "a request goes on from a turn, or edits a history, that steptwo let go to bound its memory")
+	recordedLongAgo = newFault(wire.Advice, "the same, in a cassette")
+
+	// Forgotten is steptwo's own failure. A request that gets it is not played to.
+	Forgotten = define(Rule{
+		ID: "forgotten", Summary: "went on with a conversation that steptwo no longer holds",
+		Why:   "The step could not be judged. Conversations under way are kept, and finished ones for as long as there is room.",
+		Cause: Loop, Fix: "raise --memory, or give each test a run of its own",
+		area: wire.InSettings, phase: dialectPhase, faults: []*fault{turnForgotten, recordedLongAgo}, check: checkRemembered,
+	})
 )
 
-func checkHistoryKept(p *pass) {
-	if p.Prior == nil || p.Prior.Failed || p.Trimmable || p.Prior.Asked.API != p.req.API {
-		return
+// overflowWords are in providers' complaints about a full context window.
+var overflowWords = []string{"context", "too long", "too large", "too many tokens", "maximum number of tokens", "token limit", "token count"}
+
+// MayTrim reports whether the loop has a reason to drop or shorten old history.
+func (c *Case) MayTrim() bool {
+	if c.Policy.May(Trim, "") || c.Parent != nil && c.Parent.MayTrim {
+		return true
 	}
-	before, now := p.Prior.Asked, p.History.Outline
-	found := sighting{fault: messagesLost}
-	if len(p.req.Messages) > 0 {
+	if c.Retries == nil || c.Retries.Turn.Error == nil {
+		return false
+	}
+	failure := c.Retries.Turn.Error
+	return failure.Status == 413 || phrase.ContainsAny(failure.Message+failure.Code, overflowWords...)
+}
+
+// change returns the gravest way in which the history departs from the last
+// step's, if that is one of these kinds. What else changed came with it.
+func (p *pass) change(kinds ...conversation.Kind) (_ conversation.Change, ok bool) {
+	for _, change := range p.Changes() {
+		if !change.Kind.Trims() || !p.MayTrim() {
+			return change, slices.Contains(kinds, change.Kind)
+		}
+	}
+	return conversation.Change{}, false
+}
+
+func describePart(part *wire.Part) string {
+	if part.Kind == wire.KindCall {
+		return CallLine(part)
+	}
+	return Excerpt(part.Content())
+}
+
+// sight returns a sighting of a change, with its parts under a headline.
+func (p *pass) sight(f *fault, change conversation.Change, headline string, args ...any) sighting {
+	found := sighting{fault: f}
+	var rows table
+	if change.Call != nil {
+		rows.add("call", CallLine(change.Call))
+	}
+	switch {
+	case change.Old != nil && change.New == nil:
+		rows.add("missing", describePart(change.Old))
+	case change.Old != nil:
+		was, now := aroundDifference(change.Old.Content(), change.New.Content())
+		if change.Old.Kind == wire.KindCall {
+			was, now = Excerpt(change.Old.Name)+" "+was, Excerpt(change.New.Name)+" "+now
+		} else if change.Old.IsError != change.New.IsError {
+			was, now = was+pick(change.Old.IsError, " (an error)", ""), now+pick(change.New.IsError, " (an error)", "")
+		}
+		rows.add("was", was)
+		rows.add("now", now)
+	}
+	if change.Count > 1 {
+		rows.add("and", fmt.Sprintf("%d more", change.Count-1))
+	}
+	if change.New != nil {
+		found.at = change.New.At
+	} else if len(p.req.Messages) > 0 {
 		found.at = p.req.Messages[0].At
 	}
-	stored := p.req.PreviousID != "" || p.req.Remote
+	found.message = rows.under(headline, args...)
+	return found
+}
+
+func checkHistoryKept(p *pass) {
+	if p.Parent == nil {
+		return
+	}
+	step := p.Parent.Step
+	change, ok := p.change(conversation.TaskGone, conversation.Dropped, conversation.Shortened, conversation.RoundsOmitted)
+	var found sighting
 	switch {
-	case !stored && p.Prior.RoundsBefore < before.Rounds:
-		found.message = fmt.Sprintf("step %d held %s of the model; this request keeps %d before turn %d",
-			p.Prior.Step, Count(before.Rounds, "earlier turn"), p.Prior.RoundsBefore, p.Prior.Step)
-	case !stored && now.UserTexts < before.UserTexts && now.Opening != before.Opening && !p.mergedPrompt():
-		found.message = fmt.Sprintf("the user's message that opened step %d is gone", p.Prior.Step)
-	case before.System != 0 && now.System == 0 && len(p.Prior.Results) > 0 && p.systemWasNeeded():
-		found.message = fmt.Sprintf("step %d had system text; this request has none", p.Prior.Step)
-		if stored {
+	case p.lostSystem():
+		found = p.sight(taskLost, conversation.Change{}, "step %d had system text; this request has none", step)
+		if p.req.PreviousID != "" || p.req.Remote {
 			found.fix = "send instructions at every step: previous_response_id does not carry them"
 		}
-	default:
+	case !ok:
 		return
+	case change.Kind == conversation.TaskGone:
+		found = p.sight(taskLost, change, "the user's message that step %d was working on is gone", step)
+		found.fix = "keep the user's message in the history for as long as the model works on it"
+	case change.Kind == conversation.RoundsOmitted:
+		found = p.sight(roundsOmitted, change, "the calls and results of a finished prompt, which step %d held, are gone", step)
+		found.fix = "keep them, or the model cannot say where its earlier answers came from"
+	default:
+		what := pick(change.Old == nil, "an image or document", "earlier history")
+		found = p.sight(messagesLost, change, "%s that step %d held is %s", what, step, pick(change.New == nil, "gone", "cut, or replaced by a placeholder"))
+		found.fix = "append to the history, and send all of it at every step" + declare("the loop trims on purpose", Trim, "")
 	}
 	p.report(found)
 }
 
 // lostPrompt reports whether the user's words are all gone, and not on purpose.
 func (p *pass) lostPrompt() bool {
-	return p.Prior != nil && p.Prior.Asked.UserTexts > 0 && p.History.UserTexts == 0 && !p.Trimmable && !slices.Contains(p.Policy.Allow, historyDropped)
+	return p.Parent != nil && p.Parent.Asked.UserTexts > 0 && p.UserTexts == 0 && !p.MayTrim() && !p.Policy.Allows(historyDropped)
 }
 
-// mergedPrompt reports whether the user's texts may have been joined into fewer.
-func (p *pass) mergedPrompt() bool {
-	return p.History.UserTexts > 0 && p.History.UserBytes >= p.Prior.Asked.UserBytes
-}
-
-// systemWasNeeded reports whether system text had to be sent again. A stored
+// lostSystem reports whether the same agent has lost its system text. A stored
 // conversation keeps its system messages, though not its instructions.
-func (p *pass) systemWasNeeded() bool {
-	if p.req.PreviousID != "" || p.req.Remote {
-		return p.Prior.Asked.Instructed
+func (p *pass) lostSystem() bool {
+	before := &p.Parent.Asked
+	switch {
+	case before.System == 0 || p.System != 0 || p.Parent.Side || p.Side:
+		return false
+	case before.ToolNames != p.ToolNames && (p.ToolNames != 0 || len(p.Parent.Added) > 0):
+		// It is another agent, which may need none.
+		return false
+	case p.req.PreviousID != "" || p.req.Remote:
+		return before.Instructed
 	}
-	return !slices.ContainsFunc(p.req.Messages, func(m wire.Message) bool { return m.Role == wire.RoleSystem })
+	return !slices.ContainsFunc(p.req.Messages, func(m wire.Message) bool { return m.Role == wire.RoleSystem }) && !p.QuotesSystem()
+}
+
+func checkHistoryUnchanged(p *pass) {
+	switch change, ok := p.change(conversation.Altered, conversation.Reordered); {
+	case !ok:
+	case change.Kind == conversation.Altered:
+		p.report(p.sight(roundAltered, change, "a %s that step %d held has turned into another", pick(change.Call == nil, "call", "result"), p.Parent.Step))
+	default:
+		p.report(sighting{fault: roundsSwitched, at: change.New.At, message: fmt.Sprintf(
+			"the rounds that step %d held come in another order\n  moved  %s", p.Parent.Step, CallLine(change.New))})
+	}
 }
 
 func checkHistoryOnce(p *pass) {
-	if p.Prior == nil || p.Prior.Inherited {
-		return
-	}
-	before, now := p.Prior.Asked, p.History.Outline
-	if p.Prior.Failed && len(p.Prior.Echo) == 0 && now.UserTexts > before.UserTexts && now.Latest == before.Latest {
-		p.report(sighting{
-			fault: promptRepeated, at: p.req.Messages[len(p.req.Messages)-1].At,
-			message: "the retry after a failed attempt holds the user's message twice",
-		})
+	if change, ok := p.change(conversation.Doubled); ok {
+		what := pick(p.Retries != nil, "the retry after a failed attempt", "this request")
+		p.report(sighting{fault: messageRepeated, at: change.New.At, message: fmt.Sprintf(
+			"%s holds a %s once more than before\n  twice  %s", what, pick(change.New.Kind == wire.KindCall, "call", "message"), describePart(change.New))})
 	}
 }
 
-func checkPrefix(p *pass) {
-	if p.Prior == nil || len(p.Prior.Results) == 0 {
+func checkRemembered(p *pass) {
+	found := sighting{fault: pick(p.Recording == nil || p.Recording.Replayed, turnForgotten, recordedLongAgo)}
+	if p.Forgotten {
+		found.message = "this request goes on from a turn that steptwo served, and has since forgotten"
+	} else if _, ok := p.change(conversation.Unknown); ok {
+		found.message = fmt.Sprintf("the history differs from that of step %d, and steptwo has forgotten that request, so it cannot say how", p.Parent.Step)
+	} else {
 		return
 	}
-	before, now := p.Prior.Asked, p.History.Outline
+	p.report(found)
+}
+
+func checkPrefix(p *pass) {
+	if p.Parent == nil || p.Side || p.Parent.Side || p.Parent.Shown >= conversation.Quoted {
+		return
+	}
+	before, step := &p.Parent.Asked, p.Parent.Step
+	change, reworded := p.change(conversation.Reworded)
 	switch {
-	case now.ToolSet == before.ToolSet && now.Tools != before.Tools:
+	case p.ToolSet == before.ToolSet && p.Tools != before.Tools && p.API == before.API:
 		p.report(sighting{fault: prefixRewritten, at: p.req.Tools[0].At, message: fmt.Sprintf(
-			"the tools are those of step %d, but they or their properties come in another order", p.Prior.Step)})
-	case now.System != before.System && now.System != 0 && before.System != 0:
-		p.report(sighting{fault: prefixRewritten, cause: Loop, message: fmt.Sprintf("the system text differs from that of step %d", p.Prior.Step)})
+			"the tools are those of step %d, but they or their properties come in another order", step)})
+	case p.System != before.System && p.System != 0 && before.System != 0 && p.API == before.API:
+		p.report(sighting{fault: prefixRewritten, cause: Loop, message: fmt.Sprintf("the system text differs from that of step %d", step)})
+	case reworded:
+		found := p.sight(prefixRewritten, change, "a text that step %d held is %s", step, pick(change.New == nil, "withdrawn or reworded", "reworded"))
+		found.cause, found.fix = Loop, "leave a message as it is once it has been sent"
+		p.report(found)
 	case p.Profile.minds(keysReordered) && p.whole() != nil:
 		for _, call := range p.whole().calls {
 			if said, back := call.said.Text.String(), call.back.Text.String(); jsontree.Same(said, back) && !slices.Equal(keysOf(said), keysOf(back)) {
 				p.report(sighting{
 					fault: keysReordered, at: call.back.At, cause: Serialiser, fix: "echo the arguments' raw bytes",
-					message: fmt.Sprintf("turn %d's arguments come back with their keys in another order", p.Prior.Step),
+					message: fmt.Sprintf("turn %d's arguments come back with their keys in another order", step),
 				})
 				return
 			}

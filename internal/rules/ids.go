@@ -155,10 +155,10 @@ func checkItemIDs(p *pass) {
 
 // alreadyStored reports whether an item is part of the response that the request continues.
 func (p *pass) alreadyStored(id string) bool {
-	if p.req.PreviousID == "" || p.Prior == nil || p.Prior.Turn.ID != p.req.PreviousID {
+	if p.req.PreviousID == "" || p.Parent == nil || p.Parent.Turn.ID != p.req.PreviousID {
 		return false
 	}
-	said := p.Prior.Turn.Parts
+	said := p.Parent.Turn.Parts
 	return slices.ContainsFunc(said[:min(len(said), maxSameID)], func(part wire.Part) bool { return part.More().ItemID == id })
 }
 
@@ -171,7 +171,7 @@ func checkStored(p *pass) {
 			continue
 		}
 		// An earlier request may have stored it.
-		if p.Prior != nil && !p.Prior.Unstored && slices.Contains(p.Prior.Echo, part) {
+		if p.Parent != nil && !p.Parent.Unstored && slices.Contains(p.Parent.Echo, part) {
 			return
 		}
 		p.report(sighting{

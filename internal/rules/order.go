@@ -45,7 +45,7 @@ func checkOrder(p *pass) {
 		p.report(sighting{
 			fault: pick(hasKind(first.Parts, wire.KindCall) && p.Profile.minds(opensWithCall), opensWithCall, opensWithModel), at: first.At,
 			message: "the history opens with the model's turn", fix: "when trimming the history, keep a user message first",
-			rule: pick(p.lostPrompt(), historyDropped, ""),
+			rule: pick(p.lostPrompt(), historyDropped.ID, ""),
 		})
 	}
 	for i := 0; i < len(messages) && p.count == 0; i++ {
@@ -118,7 +118,7 @@ func checkServerCalls(p *pass) {
 		case part.Kind == wire.KindServerCall:
 			open[part.ID] = i
 		case part.Kind == wire.KindServerResult:
-			if _, called := open[part.ID]; !called && scrubbed(part.ID) {
+			if _, called := open[part.ID]; !called && p.excusesID(part.ID, false) {
 				return
 			} else if !called {
 				p.report(sighting{

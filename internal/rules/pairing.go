@@ -55,8 +55,8 @@ func (p *pass) pairs() *pairing {
 	g := &p.paired
 	g.byOrder, g.group = p.Profile.Traits.PairsByOrder, -1
 	p.pairing = g
-	if p.Prior != nil && p.Prior.Inherited {
-		g.inherit(p.Prior.Turn.Parts, p.req)
+	if p.inherits() {
+		g.inherit(p.Parent.Turn.Parts, p.req)
 	}
 	turnBegins := true
 	for i := range messages {
@@ -77,7 +77,7 @@ func (p *pass) pairs() *pairing {
 			s.twin = -1
 		}
 	}
-	if p.req.Remote || p.req.PreviousID != "" && (p.Prior == nil || !p.Prior.Inherited) {
+	if p.req.Remote || p.req.PreviousID != "" && !p.inherits() {
 		// Their calls may be in the history that only the provider has.
 		g.strays = slices.DeleteFunc(g.strays, func(s stray) bool { return s.twin < 0 })
 	}

@@ -43,8 +43,8 @@ func checkReasoningKept(p *pass) {
 	p.checkCurrentSteps()
 	// Only the turn in progress needs its reasoning, and only for the same model.
 	e := p.whole()
-	inProgress := e != nil && len(e.calls) > 0 && p.Prior.Latest
-	if p.count == 0 && inProgress && p.Prior.Asked.Model == p.History.Model {
+	inProgress := e != nil && len(e.calls) > 0 && p.Parent.Latest
+	if p.count == 0 && inProgress && p.Parent.Asked.Model == p.History.Model {
 		p.checkIssuedReasoning(e)
 	}
 	if p.count == 0 && p.Profile.minds(earlierUnreasoned) && p.Profile.Thinking(p.req).Text {
@@ -114,7 +114,7 @@ func hasKind(parts []wire.Part, kind wire.Kind) bool {
 // stateOf returns what identifies a part's reasoning to the provider: its
 // signature, or the id of a reasoning item that the provider has stored.
 func (p *pass) stateOf(part *wire.Part) string {
-	if part.Signature == "" && part.Kind == wire.KindReasoning && !p.Prior.Unstored {
+	if part.Signature == "" && part.Kind == wire.KindReasoning && !p.Parent.Unstored {
 		return part.More().ItemID
 	}
 	return part.Signature
@@ -122,13 +122,13 @@ func (p *pass) stateOf(part *wire.Part) string {
 
 // copyOf returns the echo's copy of a part that holds reasoning state, or nil.
 func (p *pass) copyOf(said *wire.Part) *wire.Part {
-	for _, back := range p.Prior.Echo {
+	for _, back := range p.Parent.Echo {
 		sameItem := said.Kind == wire.KindReasoning && said.More().ItemID != "" && said.More().ItemID == back.More().ItemID
 		if sameItem || said.Signature != "" && said.Signature == back.Signature {
 			return back
 		}
 	}
-	for _, back := range p.Prior.Echo {
+	for _, back := range p.Parent.Echo {
 		if said.Kind == back.Kind && said.Signature != "" && back.Signature != "" && (said.Kind == wire.KindCall || said.Text.Equal(back.Text)) &&
 			p.excusesSignatures(said.Signature, back.Signature) {
 			return back
@@ -147,27 +147,27 @@ func (p *pass) checkIssuedReasoning(e *echo) {
 			lost = said
 		}
 	}
-	found := sighting{fault: signedThinkingLost, at: p.Prior.At}
+	found := sighting{fault: signedThinkingLost, at: p.Parent.At}
 	if lost == nil {
 		thought := func(part wire.Part) bool {
 			return part.Kind == wire.KindReasoning && !part.Text.Blank() && part.More().ItemID == ""
 		}
-		if kept == 0 && slices.ContainsFunc(e.said, thought) && !slices.ContainsFunc(p.Prior.Echo, func(back *wire.Part) bool { return thought(*back) }) {
-			found.fault, found.message = plainThinkingLost, fmt.Sprintf("turn %d's reasoning is not in this request's history", p.Prior.Step)
+		if kept == 0 && slices.ContainsFunc(e.said, thought) && !slices.ContainsFunc(p.Parent.Echo, func(back *wire.Part) bool { return thought(*back) }) {
+			found.fault, found.message = plainThinkingLost, fmt.Sprintf("turn %d's reasoning is not in this request's history", p.Parent.Step)
 			p.report(found)
 		}
 		return
 	}
-	found.message = fmt.Sprintf("turn %d's signed reasoning is not in this request's history", p.Prior.Step)
+	found.message = fmt.Sprintf("turn %d's signed reasoning is not in this request's history", p.Parent.Step)
 	if lost.Kind == wire.KindCall {
-		found.message = fmt.Sprintf("turn %d's call to %s comes back without its signature", p.Prior.Step, Excerpt(lost.Name))
-	} else if slices.ContainsFunc(p.Prior.Echo, func(back *wire.Part) bool {
+		found.message = fmt.Sprintf("turn %d's call to %s comes back without its signature", p.Parent.Step, Excerpt(lost.Name))
+	} else if slices.ContainsFunc(p.Parent.Echo, func(back *wire.Part) bool {
 		return back.Kind == lost.Kind && back.Signature == "" && back.Text.Equal(lost.Text)
 	}) {
-		found.message, found.fix = fmt.Sprintf("turn %d's reasoning comes back without its signature", p.Prior.Step), keepSignature
+		found.message, found.fix = fmt.Sprintf("turn %d's reasoning comes back without its signature", p.Parent.Step), keepSignature
 	} else if kept > 0 {
 		found.fault = someThinkingLost
-		found.message = fmt.Sprintf("only some of turn %d's signed reasoning is in this request's history", p.Prior.Step)
+		found.message = fmt.Sprintf("only some of turn %d's signed reasoning is in this request's history", p.Parent.Step)
 	}
 	for _, call := range e.calls {
 		if item := call.back.More().ItemID; kept == 0 && item != "" && item == call.said.More().ItemID && lost.More().ItemID != "" {

@@ -44,7 +44,7 @@ func TestKnownRefusals(t *testing.T) {
 		c.UnknownPrevious = true
 		findings := Check(c)
 		writeFindings(&text, k.ID, findings)
-		failing := slices.DeleteFunc(findings, func(f wire.Finding) bool { return !f.Fails })
+		failing := slices.DeleteFunc(findings, func(f wire.Finding) bool { return f.Class == wire.Advice })
 		if assert.Len(t, failing, 1, k.ID) && assert.NotNil(t, failing[0].Refusal, k.ID) {
 			assert.Equal(t, k.Provider, failing[0].Provider, k.ID)
 			assert.Equal(t, k.Status, failing[0].Refusal.Status, k.ID)

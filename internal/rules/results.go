@@ -27,8 +27,7 @@ var (
 	extraResult  = newFault(wire.Broken, "a result is for no call of the turn before it")
 	noLegacyCall = newFault(wire.Broken, "a legacy function message has no function_call")
 
-	// OrphanResult also explains why a turn seems never to have been answered.
-	OrphanResult = define(Rule{
+	_ = define(Rule{
 		ID: "orphan-result", About: aboutCalls, Summary: "sent a result without its call",
 		Why:   "The assistant's turn was not added to the history, was trimmed away, or the result carries the wrong id.",
 		Cause: Serialiser, Fix: "add the assistant's turn to the history before its results, and trim only between whole rounds",
@@ -121,8 +120,8 @@ func (p *pass) callVars(turn []pairedCall, open []*pairedCall) vars {
 
 // turnName names the turn that made a call, by its step where it is the prior one.
 func (p *pass) turnName(call pairedCall) string {
-	if p.Prior != nil && (call.message < 0 || slices.Contains(p.Prior.Echo, call.Part)) {
-		return "turn " + strconv.Itoa(p.Prior.Step)
+	if p.Parent != nil && (call.message < 0 || slices.Contains(p.Parent.Echo, call.Part)) {
+		return "turn " + strconv.Itoa(p.Parent.Step)
 	}
 	return "message " + strconv.Itoa(call.message)
 }
@@ -191,7 +190,7 @@ func checkOrphans(p *pass) {
 			}
 		case p.issued(s.Part) != nil:
 			found.message = fmt.Sprintf("the result for %s is here, but the call that turn %d made is not\n  %s",
-				resultName(s.Part), p.Prior.Step, CallLine(p.issued(s.Part)))
+				resultName(s.Part), p.Parent.Step, CallLine(p.issued(s.Part)))
 		default:
 			found.message = fmt.Sprintf("the result for %s has no call before it", resultName(s.Part))
 		}
@@ -207,7 +206,7 @@ func checkOrphans(p *pass) {
 
 // issued returns the call of the prior turn that a result answers, or nil.
 func (p *pass) issued(result *wire.Part) *wire.Part {
-	if p.Prior == nil || !slices.Contains(p.Prior.Results, result) {
+	if p.Parent == nil || !slices.Contains(p.Parent.Results, result) {
 		return nil
 	}
 	if e := p.echoed(); e != nil {

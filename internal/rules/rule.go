@@ -1,5 +1,5 @@
-// Package rules judges a request: would its provider accept it, and does it
-// carry the model's last turn forward whole?
+// Package rules holds every rule, with its check: would the provider accept a
+// request, does it carry the conversation forward whole, and did the run end well?
 //
 // A rule looks for faults in neutral types. What a provider does about each
 // fault is data: a stance in that provider's dossier.
@@ -26,8 +26,8 @@ type Rule struct {
 	Fix string
 	// Cause is the part of a loop that is usually at fault.
 	Cause Cause
-	// Class is the class of a rule that has no faults, whose findings are made
-	// by whoever can see them, with [Rule.Finding].
+	// Class is the class of a rule that has no faults, since it concerns a run,
+	// a script or a file, and no provider has a say in it.
 	Class wire.Class
 	// About lists the kinds of part in the prior turn that a finding may be
 	// about. A call stands for its result too.
@@ -76,6 +76,7 @@ const (
 	pairingPhase
 	contentPhase
 	echoPhase
+	resultPhase
 )
 
 // A fault is one way of breaking a rule that providers treat on its own.
@@ -140,37 +141,7 @@ func Lookup(id string) (*Rule, error) {
 // Finding makes a finding of a rule that is not checked against one request.
 func (r *Rule) Finding(step int, format string, args ...any) wire.Finding {
 	return wire.Finding{
-		Rule: r.ID, Class: r.Class, Step: step, Message: fmt.Sprintf(format, args...),
+		Rule: r.ID, Class: cmp.Or(r.Class, wire.Broken), Step: step, Message: fmt.Sprintf(format, args...),
 		Fix: r.Fix, Cause: string(r.Cause),
 	}
-}
-
-// A Policy says which findings count.
-type Policy struct {
-	// Allow lists the ids of rules that are not checked.
-	Allow []string
-	// Strict makes advice fail.
-	Strict bool
-}
-
-// NewPolicy returns a policy, or an error if an id names no rule.
-func NewPolicy(allow []string, strict bool) (Policy, error) {
-	policy := Policy{Strict: strict}
-	for _, id := range allow {
-		rule, err := Lookup(id)
-		if err != nil {
-			return policy, err
-		}
-		policy.Allow = append(policy.Allow, rule.ID)
-	}
-	return policy, nil
-}
-
-// Append adds a finding to a list unless its rule is allowed, and says whether it fails.
-func (p Policy) Append(findings []wire.Finding, finding wire.Finding) []wire.Finding {
-	if slices.Contains(p.Allow, finding.Rule) {
-		return findings
-	}
-	finding.Fails = p.Strict || finding.Class != wire.Advice
-	return append(findings, finding)
 }

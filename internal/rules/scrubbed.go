@@ -11,6 +11,9 @@ import (
 // replies and requests alike, so what the provider is recorded as issuing is
 // not held against the loop that sent it back. The zero value is ready to use.
 type Recording struct {
+	// Replayed is set when the requests are live, and only the replies recorded.
+	Replayed bool
+
 	issued map[issuedID]int
 }
 
@@ -46,22 +49,23 @@ func scrubbed(text string) bool {
 // excusesID reports whether an id's fault is a publisher's doing. One that
 // stands twice in the request must have been issued twice.
 func (p *pass) excusesID(id string, repeated bool) bool {
-	return scrubbed(id) || p.Recording != nil && p.Recording.issued[issuedID{p.Profile.Provider, id}] >= pick(repeated, 2, 1)
+	r := p.Recording
+	return r != nil && (!r.Replayed && scrubbed(id) || r.issued[issuedID{p.Profile.Provider, id}] >= pick(repeated, 2, 1))
 }
 
 // excusesSignatures reports whether two recorded signatures differ because one
 // was replaced or shortened for publication.
 func (p *pass) excusesSignatures(said, back string) bool {
 	edited := func(signature string) bool { return scrubbed(signature) || strings.Contains(signature, "...") }
-	return p.Recording != nil && (edited(said) || edited(back))
+	return p.Recording != nil && !p.Recording.Replayed && (edited(said) || edited(back))
 }
 
 // issuedUnsigned reports whether this model's recorded turn had parts of a kind,
 // and no signature that the loop could have sent back.
 func (p *pass) issuedUnsigned(kind wire.Kind) bool {
-	if p.Recording == nil || p.Prior == nil || p.Prior.Failed || p.Prior.Asked.Model != p.History.Model {
+	if p.Parent == nil || !p.Parent.Recorded || p.Parent.Failed || p.Parent.Asked.Model != p.History.Model {
 		return false
 	}
-	said := p.Prior.Turn.Parts
+	said := p.Parent.Turn.Parts
 	return hasKind(said, kind) && !slices.ContainsFunc(said, func(part wire.Part) bool { return part.Signature != "" })
 }

@@ -43,24 +43,24 @@ func checkSignatures(p *pass) {
 	if e == nil {
 		return
 	}
-	for _, back := range p.Prior.Echo {
+	for _, back := range p.Parent.Echo {
 		if back.Signature == "" || hasSignature(e.said, back.Signature) || IsPlaceholder(back.Signature) {
 			continue
 		}
 		lost := slices.IndexFunc(e.said, func(said wire.Part) bool {
 			return said.Kind == back.Kind && said.Signature != "" &&
-				!slices.ContainsFunc(p.Prior.Echo, func(other *wire.Part) bool { return other.Signature == said.Signature })
+				!slices.ContainsFunc(p.Parent.Echo, func(other *wire.Part) bool { return other.Signature == said.Signature })
 		})
 		if lost >= 0 {
 			p.reportSignature(&e.said[lost], back)
 			return
 		}
 	}
-	if asked := &p.Prior.Asked; asked.System != p.History.System || asked.ToolSet != p.History.ToolSet {
-		if i := slices.IndexFunc(p.Prior.Echo, func(back *wire.Part) bool { return back.Signature != "" }); i >= 0 {
+	if asked := &p.Parent.Asked; asked.System != p.History.System || asked.ToolSet != p.History.ToolSet {
+		if i := slices.IndexFunc(p.Parent.Echo, func(back *wire.Part) bool { return back.Signature != "" }); i >= 0 {
 			p.report(sighting{
-				fault: thinkingRebound, at: p.Prior.Echo[i].At, cause: Loop,
-				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Prior.Step, pick(asked.System != p.History.System, "system text", "tools")),
+				fault: thinkingRebound, at: p.Parent.Echo[i].At, cause: Loop,
+				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Parent.Step, pick(asked.System != p.History.System, "system text", "tools")),
 				fix:     `keep the system text and tools the same, or set thinking.block_binding.prefix_mismatch_behavior to "drop_block"`,
 			})
 		}
@@ -81,7 +81,7 @@ func (p *pass) reportSignature(said, back *wire.Part) {
 	rows.add("echoed", echoed)
 	const shown = 4
 	found := sighting{
-		fault: changedSignature, at: back.At, message: rows.under("turn %d's signature comes back %s", p.Prior.Step, how),
+		fault: changedSignature, at: back.At, message: rows.under("turn %d's signature comes back %s", p.Parent.Step, how),
 		vars: vars{"head": back.Signature[:min(shown, len(back.Signature))], "tail": back.Signature[max(0, len(back.Signature)-shown):]},
 	}
 	if back.Redacted {

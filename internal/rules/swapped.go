@@ -5,18 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
-	"github.com/steptwo/steptwo/internal/ledger"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
 var (
 	resultsCrossed = newFault(wire.Broken, "each result holds the other call's token or distinctive argument, and not its own")
 
-	// ResultsSwapped is also found by comparing results with recorded ones.
-	ResultsSwapped = define(Rule{
+	// This is also found by comparing results with recorded ones, and by the call log.
+	resultsSwapped = define(Rule{
 		ID: "results-swapped", About: aboutCalls, Summary: "gave each result the other call's id",
 		Why:   "The request is well-formed, and the model reports one call's answer as the other's. It is raised on evidence only: a probe tool's token, or an argument that the results repeat.",
 		Cause: Dispatcher, Fix: "keep each result with its own call; where calls have no ids, answer in the calls' order, not as tools finish",
@@ -30,13 +28,7 @@ const TokenPrefix = "steptwo-token-"
 // Token returns the mark that a probe tool puts in its result for a call, by
 // which the result can be traced to that call whatever id it is given.
 func Token(name, arguments string) string {
-	canonical := jsontext.Value(arguments)
-	if ledger.SameArguments(arguments, "{}") {
-		canonical = nil
-	} else if canonical.Canonicalize() != nil {
-		canonical = jsontext.Value(arguments)
-	}
-	return fmt.Sprintf("%s%08x", TokenPrefix, uint32(ledger.MixText(ledger.MixText(0, name), string(canonical))))
+	return fmt.Sprintf("%s%08x", TokenPrefix, uint32(conversation.MixText(conversation.MixText(0, name), jsontree.CanonicalArguments(arguments))))
 }
 
 // An answer is a call of the prior turn with the result that it was given.
@@ -50,7 +42,7 @@ type answer struct {
 const maxSwapped = 32
 
 func checkSwapped(p *pass) {
-	if p.Prior == nil || len(p.Prior.Results) < 2 {
+	if p.Parent == nil || len(p.Parent.Results) < 2 {
 		return
 	}
 	answers := p.priorAnswers()
@@ -80,15 +72,15 @@ func checkSwapped(p *pass) {
 		}
 	}
 	if len(rows.rows) > 2 {
-		p.report(sighting{fault: resultsCrossed, at: first.At, message: rows.under("turn %d's results are with the wrong calls", p.Prior.Step)})
+		p.report(sighting{fault: resultsCrossed, at: first.At, message: rows.under("turn %d's results are with the wrong calls", p.Parent.Step)})
 	}
 }
 
 func (p *pass) priorAnswers() []answer {
-	answers := make([]answer, 0, min(len(p.Prior.Results), maxSwapped))
+	answers := make([]answer, 0, min(len(p.Parent.Results), maxSwapped))
 	calls := p.pairs().calls
 	for i := len(calls) - 1; i >= 0 && len(answers) < cap(answers); i-- {
-		if call := calls[i]; call.result.Part != nil && call.result.At >= p.Prior.Results[0].At && call.result.At <= p.Prior.Results[len(p.Prior.Results)-1].At {
+		if call := calls[i]; call.result.Part != nil && call.result.At >= p.Parent.Results[0].At && call.result.At <= p.Parent.Results[len(p.Parent.Results)-1].At {
 			answers = append(answers, answer{call: call.Part, result: call.result.Part, content: call.result.Content()})
 		}
 	}

@@ -1,74 +1,235 @@
 package rules
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// These rules need more than the wire shows: a log of the tools' runs, or the
-// output of one part of a loop. Only Go tests have those.
+// These rules need more than the wire shows: a log of the tools' runs.
 var (
-	ToolRanTwice = define(Rule{
-		ID: "tool-ran-twice", Summary: "ran a tool more often than the model called it", Class: wire.Broken, Cause: Dispatcher,
+	toolRanTwice = define(Rule{
+		ID: "tool-ran-twice", Summary: "ran a tool more often than the model called it, or began finished work again", Class: wire.Broken, Cause: Dispatcher,
 		Why: "The request looks right, and the email is sent or the card charged twice.",
 		Fix: "run each call once, when its turn is whole; retry the request alone, not the step",
 	})
-	ToolNotRun = define(Rule{
+	toolNotRun = define(Rule{
 		ID: "tool-not-run", Summary: "sent a result for a call that it never ran", Class: wire.Broken, Cause: Dispatcher,
 		Why: "The model believes a result that is stale or made up, and the work is not done.",
 		Fix: "run every call; do not cache results by call id or tool name, since both recur",
 	})
-	WrongArguments = define(Rule{
+	wrongArguments = define(Rule{
 		ID: "wrong-arguments", About: aboutCalls, Summary: "ran a tool with other arguments than the model's", Class: wire.Broken, Cause: Dispatcher,
 		Why: "The history shows the model's arguments, so nothing on the wire reveals what the tool really did.",
 		Fix: "hand the tool its own call's arguments; decode numbers exactly, not as float64",
 	})
-	UnvalidatedArguments = define(Rule{
-		ID: "unvalidated-arguments", About: aboutCalls, Summary: "ran a tool on arguments that are malformed, cut short or against its schema", Class: wire.Broken, Cause: Dispatcher,
-		Why: "Models do send such calls, and a tool that runs on one acts on half a path or a missing filter.",
-		Fix: "check the finish reason and validate the arguments first, and answer a bad call with an error result",
-	})
-	RanBrokenTurn = define(Rule{
+	ranBrokenTurn = define(Rule{
 		ID: "ran-broken-turn", Summary: "ran a tool for a turn whose stream broke", Class: wire.Broken, Cause: Loop,
 		Why: "The retry brings a new turn, and the model never learns what the first one did.",
 		Fix: "run calls only after the stream's last event",
 	})
-	FailureHidden = define(Rule{
+	failureHidden = define(Rule{
 		ID: "failure-hidden", Summary: "reported a tool's failure as a success", Class: wire.Broken, Cause: Dispatcher,
 		Why: "The model tells the user that the work is done.",
 		Fix: "send the error's text as the result, with the error flag where the API has one",
 	})
-	ResultAltered = define(Rule{
+	resultAltered = define(Rule{
 		ID: "result-altered", About: aboutCalls, Summary: "sent a result that is not what the tool returned", Class: wire.Broken, Cause: Serialiser,
-		Why: "The tool ran, and the model never sees its answer.",
+		Why: "The tool ran, and the model never sees its answer, or sees it mixed with another.",
 		Fix: "send each tool's output as its call's result",
-	})
-	Panicked = define(Rule{
-		ID: "panicked", Summary: "panicked, or one of its tools did", Class: wire.Broken, Cause: Loop,
-		Why: "One unusual turn takes the whole process down.",
-		Fix: "read the stack",
-	})
-	Misparsed = define(Rule{
-		ID: "misparsed", Summary: "has a parser that returned another turn than was sent", Class: wire.Broken, Cause: Parser,
-		Why: "Whatever the parser loses or changes is lost to the tools and to the history.",
-		Fix: "keep every part, join fragments by index, and return an error for a stream that is not whole",
-	})
-	DefinitionChanged = define(Rule{
-		ID: "definition-changed", Summary: "has an emitter that declared another tool than it was given", Class: wire.Broken, Cause: Emitter,
-		Why: "The model writes arguments for the schema that it sees, not for the one that the tool has.",
-		Fix: "carry each tool's name, description and schema into its definition",
 	})
 )
 
-// failureWords are those by which a result without an error flag shows a failure.
-var failureWords = []string{
-	"error", "fail", "invalid", "unknown", "not ", "no such", "cannot", "unable", "exception", "denied", "missing", "unexpected", "cancel",
+// Check returns the first finding of each rule that the log shows.
+func (l *CallLog) Check(policy Policy) (findings []wire.Finding) {
+	strays := l.placeStrays()
+	add := func(finding *wire.Finding) (fails bool) {
+		if finding != nil && !slices.ContainsFunc(findings, func(f wire.Finding) bool { return f.Rule == finding.Rule && f.Class == finding.Class }) {
+			findings = append(findings, *finding)
+		}
+		return finding != nil && finding.Class != wire.Advice
+	}
+	for _, c := range l.calls {
+		if !l.Watches(c.Name) || add(l.checkDefinition(c)) || add(l.checkRuns(c, strays[c], policy)) {
+			continue
+		}
+		runs := c.runs
+		if stray := strays[c]; stray != nil {
+			runs = append(slices.Clip(runs), stray)
+		}
+		for _, a := range c.answers {
+			if finding := l.checkAnswer(c, runs, a.result, policy); finding != nil {
+				finding.Step, finding.Path = a.step, a.request.Path(a.result.At)
+				add(finding)
+			}
+		}
+	}
+	return findings
 }
 
-// SaysFailure reports whether a result's words may tell of a failure.
-func SaysFailure(content string) bool {
-	content = strings.ToLower(content)
-	return slices.ContainsFunc(failureWords, func(word string) bool { return strings.Contains(content, word) })
+// placeStrays gives each run that matches no call to the call that it most
+// likely came from. A test may also run its own tools, so only a probe is
+// blamed for a run when no call lacks one.
+func (l *CallLog) placeStrays() map[*loggedCall]*ToolRun {
+	strays := map[*loggedCall]*ToolRun{}
+	for _, run := range l.Runs {
+		unrun := func(c *loggedCall) bool { return len(c.runs) == 0 && strays[c] == nil }
+		for _, fits := range []func(*loggedCall) bool{
+			func(c *loggedCall) bool { return unrun(c) && c.Name == run.Name },
+			func(c *loggedCall) bool { return unrun(c) && l.isProbe(run.Name) },
+			func(c *loggedCall) bool { return strays[c] == nil && l.isProbe(run.Name) },
+		} {
+			if i := slices.IndexFunc(run.turn, fits); i >= 0 {
+				strays[run.turn[i]] = run
+				break
+			}
+		}
+	}
+	return strays
+}
+
+// finding describes a call, with a row for each further label and value.
+func (c *loggedCall) finding(rule *Rule, headline string, rows ...string) *wire.Finding {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n  call      %s %s", headline, Excerpt(c.Name), Excerpt(c.Arguments))
+	for row := range slices.Chunk(rows, 2) {
+		fmt.Fprintf(&text, "\n  %-8s  %s", row[0], row[1])
+	}
+	return new(rule.Finding(c.step+1, "turn %d: %s", c.step, &text))
+}
+
+// checkDefinition blames the emitter when arguments that fit a probe as it was
+// declared do not fit the probe.
+func (l *CallLog) checkDefinition(c *loggedCall) *wire.Finding {
+	if !l.isProbe(c.Name) || c.flaw != "" {
+		return nil
+	}
+	flaw := ArgumentsFlaw(c.Arguments, l.watched[c.Name])
+	if flaw == "" {
+		return nil
+	}
+	finding := c.finding(DefinitionChanged, "the request declared a looser schema than the tool has", "problem", "these arguments fit the request, but "+flaw)
+	finding.Step = c.step
+	return finding
+}
+
+func (l *CallLog) checkRuns(c *loggedCall, stray *ToolRun, policy Policy) *wire.Finding {
+	runs := c.runs
+	if stray != nil {
+		runs = append(slices.Clip(runs), stray)
+	}
+	if len(runs) == 0 {
+		return nil
+	}
+	succeeded := len(slices.DeleteFunc(slices.Clone(runs), func(run *ToolRun) bool { return !run.Ended || run.Err != nil }))
+	last := runs[len(runs)-1]
+	ranWith := []string{"ran", Excerpt(last.Name) + " " + Excerpt(last.Arguments)}
+	// A tool of the loop's own may be the one that validates.
+	acted := succeeded > 0 || l.isProbe(c.Name)
+	switch {
+	case c.whole == 0 && acted && (len(c.answers) == 0 || stray != nil):
+		return c.finding(ranBrokenTurn, "the stream broke, and a tool was run all the same", ranWith...)
+	case c.cut && acted:
+		return c.finding(unvalidatedArguments, "the token limit cut a call short, and its tool was run", ranWith...)
+	case c.flaw != "" && acted:
+		finding := c.finding(unvalidatedArguments, "a tool was run, though the model's arguments "+c.flaw, ranWith...)
+		if stray != nil && stray.Err == nil {
+			// Repairing arguments is a policy, and this repair fitted the schema.
+			finding.Class = wire.Advice
+		}
+		return finding
+	case c.whole == 0 || c.cut || c.flaw != "":
+	case stray != nil && (len(c.runs) > 0 || succeeded <= c.whole):
+		return c.checkEdit(stray, ranWith, policy)
+	case succeeded > c.whole:
+		// Trying a tool again after it failed is a policy.
+		finding := c.finding(toolRanTwice, fmt.Sprintf("the model made a call %s, and its tool ran %d times", pick(c.whole == 1, "once", Count(c.whole, "time")), succeeded))
+		finding.Step = max(finding.Step, last.step+1)
+		return finding
+	}
+	return nil
+}
+
+func (c *loggedCall) checkEdit(run *ToolRun, ranWith []string, policy Policy) *wire.Finding {
+	changes, _ := lostValues(c.Arguments, run.Arguments)
+	if len(changes) == 0 || run.Name != c.Name || len(c.runs) > 0 {
+		return c.finding(wrongArguments, "a tool was run with other arguments than the model's", ranWith...)
+	}
+	first := changes[0]
+	finding := c.finding(wrongArguments, "a tool was run with other arguments than the model's", append(ranWith,
+		"changed", fmt.Sprintf("%s from %s to %s", Excerpt(first.Path), Excerpt(first.Old), Excerpt(cmp.Or(first.New, "nothing"))))...)
+	switch {
+	case slices.ContainsFunc(changes, sameFloat):
+	case policy.May(Edit, c.Name):
+		return nil
+	case onlyTrims(changes):
+		finding.Class, finding.Fix = wire.Advice, "hand the tool its strings as they came: white space matters in code and in file names"
+	default:
+		finding.Fix = "hand the tool its own call's arguments" + declare("the loop edits them on purpose", Edit, c.Name)
+	}
+	return finding
+}
+
+func (l *CallLog) checkAnswer(c *loggedCall, runs []*ToolRun, result *wire.Part, policy Policy) *wire.Finding {
+	content := result.Content()
+	// other is a run of another call whose output the result holds.
+	other := slices.IndexFunc(l.Runs, func(run *ToolRun) bool {
+		own := slices.ContainsFunc(runs, func(own *ToolRun) bool { return own.Token == run.Token || strings.Contains(own.Output, run.Output) })
+		return !own && run.Err == nil && (content == run.Output || strings.Contains(run.Output, TokenPrefix) && strings.Contains(content, run.Token))
+	})
+	if len(runs) == 0 {
+		// Nothing speaks against a sound probe, so declining one must be declared.
+		declined := policy.May(Decline, c.Name) && other < 0 || saysFailure(result) && (!l.isProbe(c.Name) || l.troubled || c.doubtful)
+		if declined || c.flaw != "" || c.cut || c.whole == 0 {
+			return nil
+		}
+		finding := c.finding(toolNotRun, "a result was sent for a call whose tool never ran", "result", Excerpt(content))
+		if other < 0 {
+			finding.Fix += declare("the loop answers some calls without running them", Decline, c.Name)
+		}
+		return finding
+	}
+	last := runs[len(runs)-1]
+	wrong := func(rule *Rule, headline string) *wire.Finding {
+		returned := last.Output
+		if last.Err != nil {
+			returned = "error: " + last.Err.Error()
+		}
+		return c.finding(rule, headline, "returned", Excerpt(returned), "result", Excerpt(content))
+	}
+	const large, opening = 8 << 10, 16
+	carried := slices.ContainsFunc(runs, func(run *ToolRun) bool {
+		if run.Err != nil {
+			return strings.Contains(content, run.Token) || strings.Contains(content, phrase.Prefix(run.Err.Error(), opening)) || run.Probe != scenarios.ProbeFails && saysFailure(result)
+		}
+		// Loops may reword an output that has no token.
+		return !run.Ended || strings.Contains(content, run.Token) || !strings.Contains(run.Output, TokenPrefix) && (other < 0 || run.Probe == scenarios.ProbeImage || run.Output == "")
+	})
+	switch {
+	case carried && other >= 0 && strings.Contains(content, TokenPrefix):
+		return wrong(resultAltered, "a result also holds what another call returned")
+	case carried || c.flaw != "":
+	case last.Err != nil && saysFailure(result):
+		finding := wrong(resultAltered, "a tool failed, and its result leaves out the error's text")
+		finding.Fix = failureHidden.Fix
+		return finding
+	case last.Err != nil:
+		return wrong(failureHidden, "a tool failed, and its result does not say so")
+	case !strings.Contains(last.Output, TokenPrefix):
+		return wrong(resultsSwapped, "a result is what another call returned")
+	case saysFailure(result) && l.troubled:
+		// One call's failure or cancellation may void its siblings.
+	case len(last.Output) < large || other >= 0 || content == "":
+		return wrong(resultAltered, "a result has lost the token that its tool returned")
+	case !c.mayTrim && !policy.May(Trim, ""):
+		finding := wrong(resultAltered, "a long result has been replaced")
+		finding.Fix += declare("the loop keeps long results out of the history on purpose", Trim, "")
+		return finding
+	}
+	return nil
 }

@@ -122,7 +122,7 @@ func checkToolList(p *pass) {
 		if p.Profile.minds(toolsUndeclared) && !p.req.Remote && len(p.pairs().calls) > 0 {
 			p.report(sighting{
 				fault: toolsUndeclared, at: p.pairs().calls[0].At, message: "the history has calls, but this request declares no tools",
-				fix: "declare the tools in every request whose history has calls", rule: pick(p.Prior != nil && p.Prior.Asked.Tools != 0, ToolsDropped.ID, ""),
+				fix: "declare the tools in every request whose history has calls", rule: pick(p.Parent != nil && p.Parent.Asked.Tools != 0, toolsDropped.ID, ""),
 			})
 		}
 		return

@@ -24,11 +24,11 @@ var valueNames = []struct{ start, end string }{
 }
 
 func checkSerialised(p *pass) {
-	if p.Prior == nil {
+	if p.Parent == nil {
 		return
 	}
 	const longest = 200
-	for _, result := range p.Prior.Results {
+	for _, result := range p.Parent.Results {
 		if len(result.Text.Source()) > longest {
 			continue
 		}

@@ -16,6 +16,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub"
@@ -191,8 +192,8 @@ func (s *Server) runTranscript(_ http.ResponseWriter, r *http.Request) (any, *re
 	return transcriptOf(held.stub), nil
 }
 
-func transcriptOf(played *stub.Stub) any {
-	return map[string]any{"exchanges": report.Entries(played.Transcript())}
+func transcriptOf(played *engine.Engine) any {
+	return map[string]any{"exchanges": report.Entries(played.Transcript(), played.Keys()...)}
 }
 
 // runInfo says which run a reply is about, and where its model is.

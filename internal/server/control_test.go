@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/internal/engine"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -79,7 +80,7 @@ func TestBadRunRequestsNameTheCause(t *testing.T) {
 }
 
 func TestRunsHaveTheirOwnRules(t *testing.T) {
-	f := start(t, Config{Stub: stub.Config{Rules: stub.Rules{Allow: []string{"stalled"}}}})
+	f := start(t, Config{Stub: engine.Config{Rules: judge.Rules{Allow: []string{"stalled"}}}})
 	advised := strings.Replace(hello, `"messages"`, `"tools":[{"type":"function","function":{"name":"look","parameters":{"type":"object"}}}],"messages"`, 1)
 	for body, want := range map[string]string{parallelRun: "pass", `{"strict":true}`: "fail", `{"strict":true,"allow":["bad-schema"]}`: "pass"} {
 		run := f.create(body)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/folder"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
@@ -30,6 +31,8 @@ type runRequest struct {
 	Provider     wire.Provider  `json:"provider"`
 	Allow        []string       `json:"allow"`
 	Strict       *bool          `json:"strict"`
+	May          []string       `json:"may"`
+	FinalTools   []toolRequest  `json:"final_tools"`
 	KnownFailure bool           `json:"known_failure"`
 }
 
@@ -61,6 +64,10 @@ func (s *Server) newRun(runs *registry, req *runRequest, size int) (*run, error)
 	}
 	config := s.config.Stub
 	config.Optional, config.Provider, config.Allow = false, cmp.Or(req.Provider, config.Provider), slices.Concat(config.Allow, req.Allow)
+	config.May, config.FinalTools, config.SpareTools = slices.Concat(config.May, req.May), slices.Clip(config.FinalTools), len(req.Tools) == 0
+	for _, tool := range req.FinalTools {
+		config.FinalTools = append(config.FinalTools, scenarios.Tool(tool))
+	}
 	if req.Strict != nil {
 		config.Strict = *req.Strict
 	}
@@ -90,7 +97,7 @@ func (s *Server) newRun(runs *registry, req *runRequest, size int) (*run, error)
 		s.version.Add(1)
 		s.logExchange(r.name, &exchange)
 	}
-	r.stub, err = stub.New(config)
+	r.stub, err = engine.New(config)
 	return r, err
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/steptwo/steptwo/harness/reference"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/scenarios"
-	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -22,7 +22,7 @@ func TestThousandConcurrentConversations(t *testing.T) {
 // crowd holds every conversation at its first tool call until all have got there.
 func crowd(t *testing.T, memory int) {
 	const conversations, topics = 1000, 7
-	config := Config{Stub: stub.Config{Memory: memory}}
+	config := Config{Stub: engine.Config{Memory: memory}}
 	for topic := range topics {
 		config.Stub.Scenarios = append(config.Stub.Scenarios, scenarios.Scenario{
 			Name: fmt.Sprint("topic-", topic), When: scenarios.When{Opening: fmt.Sprint("topic ", topic)},
@@ -91,7 +91,7 @@ func crowd(t *testing.T, memory int) {
 }
 
 func TestSharedFailuresOutliveEviction(t *testing.T) {
-	f := start(t, Config{Stub: stub.Config{Memory: 4 << 10, Scenarios: []scenarios.Scenario{scenarios.Parallel("look")}}})
+	f := start(t, Config{Stub: engine.Config{Memory: 4 << 10, Scenarios: []scenarios.Scenario{scenarios.Parallel("look")}}})
 	_, _ = forgetful(f.loop(f.url, wire.Gemini)).Run(t.Context(), "Forget one")
 	stalling := f.loop(f.url, wire.Bedrock)
 	stalling.MaxSteps = 1
@@ -103,7 +103,7 @@ func TestSharedFailuresOutliveEviction(t *testing.T) {
 }
 
 func TestTranscriptsOfRunsShareTheMemory(t *testing.T) {
-	f := start(t, Config{Stub: stub.Config{Memory: 16 << 10}})
+	f := start(t, Config{Stub: engine.Config{Memory: 16 << 10}})
 	var runs []reply
 	for range 30 {
 		runs = append(runs, f.create(parallelRun))

@@ -262,7 +262,7 @@ func (s *Server) reload() {
 	before, passedOver := s.library.problems(), s.library.passedOver()
 	news := s.library.refresh()
 	if len(news) > 0 {
-		if err := s.state.Load().shared.Replace(s.library.contents()); err != nil {
+		if err := s.state.Load().shared.Load(s.library.contents()); err != nil {
 			news = []string{"cannot reload: " + err.Error()}
 		}
 	}

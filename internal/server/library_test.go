@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -105,7 +105,7 @@ func TestEditsAreFollowed(t *testing.T) {
 func TestConversationKeepsItsVersion(t *testing.T) {
 	for _, memory := range []int{0, 2 << 10} {
 		path := write(t, t.TempDir(), "rain.yaml", script("rain", "Old"))
-		f := start(t, Config{Stub: stub.Config{Memory: memory}, ScenarioPaths: []string{path}})
+		f := start(t, Config{Stub: engine.Config{Memory: memory}, ScenarioPaths: []string{path}})
 		loop := f.loop(f.url, wire.Anthropic)
 		loop.Tools[0].Run = func(context.Context, string) (string, error) {
 			assert.NoError(t, os.WriteFile(path, []byte(script("rain", "New")), 0o600))

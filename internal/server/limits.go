@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/steptwo/steptwo/stub"
+	"github.com/steptwo/steptwo/internal/engine"
 )
 
 const (
@@ -52,7 +52,7 @@ func wantsVectors(r *http.Request) bool { return strings.Contains(r.URL.Path, "m
 
 // admitBody waits until there is memory for a large body.
 func (s *Server) admitBody(w http.ResponseWriter, r *http.Request) (release func(), err error) {
-	if r.ContentLength > stub.MaxRequestSize {
+	if r.ContentLength > engine.MaxRequestSize {
 		// It will be refused unread.
 		return func() {}, nil
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -56,13 +57,13 @@ func (f *fixture) budgetIsFree() bool {
 func TestLyingLengthCostsNothing(t *testing.T) {
 	f, before := start(t, Config{}), liveHeap()
 	for range 20 {
-		f.dial(head(stub.MaxRequestSize) + "{")
+		f.dial(head(engine.MaxRequestSize) + "{")
 	}
 	assert.Equal(t, http.StatusOK, f.status("POST /v1/chat/completions", padded(2<<20)))
 	assert.Less(t, liveHeap()-before, 16<<20)
 	assert.Eventually(t, f.budgetIsFree, patience, tick)
 
-	reply, _ := io.ReadAll(f.dial(head(stub.MaxRequestSize + 1)))
+	reply, _ := io.ReadAll(f.dial(head(engine.MaxRequestSize + 1)))
 	assert.Contains(t, string(reply), "413")
 }
 
@@ -98,7 +99,7 @@ func TestClientsThatLeaveMidStreamLeaveNothing(t *testing.T) {
 		return len(entries)
 	}
 	stalled := scenarios.Scenario{Turns: []scenarios.Turn{{Text: "Mild and dry.", Break: scenarios.BreakStall}, {Text: "Mild."}}}
-	f := start(t, Config{Stub: stub.Config{Scenarios: []scenarios.Scenario{stalled}}})
+	f := start(t, Config{Stub: engine.Config{Scenarios: []scenarios.Scenario{stalled}}})
 	goroutines, descriptors := runtime.NumGoroutine(), sockets()
 	for i := range 50 {
 		body := fmt.Sprintf(`{"model":"m","max_tokens":9,"stream":true,"messages":[{"role":"user","content":"Hi %d"}]}`, i)
@@ -115,7 +116,7 @@ func TestClientsThatLeaveMidStreamLeaveNothing(t *testing.T) {
 func TestSlowClientsAreCutOffAndLeaveNothing(t *testing.T) {
 	before := runtime.NumGoroutine()
 	long := scenarios.Text(strings.Repeat("a", 24<<20))
-	f := start(t, Config{Timeout: 300 * time.Millisecond, Stub: stub.Config{Scenarios: []scenarios.Scenario{long}}})
+	f := start(t, Config{Timeout: 300 * time.Millisecond, Stub: engine.Config{Scenarios: []scenarios.Scenario{long}}})
 	running := runtime.NumGoroutine()
 	deaf := f.dial(head(len(hello)) + hello)
 	for _, conn := range []net.Conn{f.dial(""), f.dial("POST /v1/mess"), f.dial(head(100) + "{"), f.dial(head(8<<20) + padded(1<<17))} {
@@ -136,7 +137,7 @@ func TestSlowClientsAreCutOffAndLeaveNothing(t *testing.T) {
 func TestPacedReplyOutlastsTheTimeout(t *testing.T) {
 	t.Parallel()
 	pace := stub.Pace{FirstToken: 800 * time.Millisecond, TokensPerSecond: 100}
-	f := start(t, Config{Timeout: 600 * time.Millisecond, Stub: stub.Config{Pace: pace}})
+	f := start(t, Config{Timeout: 600 * time.Millisecond, Stub: engine.Config{Pace: pace}})
 	loop := f.loop(f.create("").URL, wire.Anthropic)
 	loop.Stream, loop.MaxAttempts = true, 1
 	answer, err := loop.Run(t.Context(), strings.Repeat("a", 2*smallBody))
@@ -145,7 +146,7 @@ func TestPacedReplyOutlastsTheTimeout(t *testing.T) {
 }
 
 func TestWaitingReplyHoldsNoBudget(t *testing.T) {
-	f := start(t, Config{Stub: stub.Config{Pace: stub.Pace{FirstToken: time.Hour}}})
+	f := start(t, Config{Stub: engine.Config{Pace: stub.Pace{FirstToken: time.Hour}}})
 	body := padded(2 * trustedBody)
 	defer f.dial(head(len(body)) + body).Close()
 	assert.Eventually(t, func() bool { return f.control("GET report", "").Requests == 1 && f.budgetIsFree() }, patience, tick)

@@ -7,7 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/steptwo/steptwo/internal/engine"
+	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/report"
+	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub"
 )
 
@@ -24,7 +27,7 @@ type run struct {
 	id, name string
 	// known marks a run that is meant to fail.
 	known   bool
-	stub    *stub.Stub
+	stub    *engine.Engine
 	created time.Time
 	// fixed is the memory that its scenario and cassette take.
 	fixed int
@@ -120,15 +123,12 @@ func (g *registry) dropTranscript(r *run) {
 }
 
 func (r *run) result(ending *error) report.Result {
-	result := report.Result{Name: r.name}
+	var end rules.Ending
 	if ending != nil {
-		result.Verdict = r.stub.Finish(*ending)
-	} else {
-		result.Verdict = r.stub.Verdict()
+		end = rules.Ending{Returned: true, Err: *ending}
 	}
-	// A run that nothing reached has not shown the failure that was meant.
-	result.Known = r.known && result.Verdict.Requests > 0
-	return result
+	verdict := r.stub.Verdict(end)
+	return report.Result{Name: r.name, Verdict: verdict, Known: r.known && judge.Tested(verdict)}
 }
 
 // use returns the run that a model's request is for, or nil.

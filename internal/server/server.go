@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
 )
@@ -39,7 +40,7 @@ const (
 type Config struct {
 	// Stub configures the shared stub, and gives runs their defaults. Its
 	// Memory bounds the shared stub, and again the transcripts of all runs together.
-	Stub stub.Config
+	Stub engine.Config
 	// ScenarioPaths and CassettePaths are files and folders to play, and to
 	// read again when they change. No other file is ever read.
 	ScenarioPaths, CassettePaths []string
@@ -82,12 +83,9 @@ type Server struct {
 
 // state is all that a reset forgets.
 type state struct {
-	shared *stub.Stub
+	shared *engine.Engine
 	model  http.Handler
-	// scripted is set if the shared stub has something to play, and played once it has.
-	scripted bool
-	played   atomic.Bool
-	runs     *registry
+	runs   *registry
 }
 
 // New reads the files and returns a server. Call Close when done with it.
@@ -127,15 +125,13 @@ func (s *Server) reset() (old *state, err error) {
 	defer s.mu.Unlock()
 	config := s.config.Stub
 	config.Scenarios, config.Cassettes = s.library.contents()
-	fresh := &state{scripted: len(config.Scenarios)+len(config.Cassettes) > 0, runs: newRegistry(s.config)}
+	config.Shared, config.SpareTools, config.IdleTools = true, true, len(s.config.Tools) > 0
+	fresh := &state{runs: newRegistry(s.config)}
 	config.OnExchange = func(exchange stub.Exchange) {
-		if exchange.Script != "" && !fresh.played.Load() {
-			fresh.played.Store(true)
-		}
 		s.version.Add(1)
 		s.logExchange("", &exchange)
 	}
-	if fresh.shared, err = stub.New(config); err != nil {
+	if fresh.shared, err = engine.New(config); err != nil {
 		return nil, err
 	}
 	fresh.model = child.StandIn(fresh.shared)

@@ -72,12 +72,7 @@ func (t *tally) results() []report.Result {
 // sharedVerdict judges the shared stub. ok is false if it has no part in the
 // overall verdict, because the tests used runs of their own.
 func (st *state) sharedVerdict(hasRuns bool) (verdict stub.Verdict, ok bool) {
-	verdict = st.shared.Verdict()
-	if verdict.Outcome == stub.Pass && st.scripted && !st.played.Load() {
-		unplayed := rules.NotPlayed.Finding(0, "no request suited any of the scenarios and cassettes that are served")
-		unplayed.Fails = true
-		verdict.Outcome, verdict.Findings = stub.Fail, append(verdict.Findings, unplayed)
-	}
+	verdict = st.shared.Verdict(rules.Ending{})
 	unused := len(verdict.Findings) == 1 && verdict.Findings[0].Rule == rules.NoRequest.ID
 	return verdict, !hasRuns || !unused
 }
@@ -121,7 +116,7 @@ func (st *state) judge(transcripts bool) (results []report.Result, all overall) 
 	if counted {
 		results = append(results, report.Result{Name: sharedName, Verdict: verdict})
 		if transcripts {
-			results[0].Transcript = st.shared.Transcript()
+			results[0].Transcript, results[0].Keys = st.shared.Transcript(), st.shared.Keys()
 		}
 	}
 	results = append(results, past.results()...)
@@ -130,7 +125,7 @@ func (st *state) judge(transcripts bool) (results []report.Result, all overall) 
 	for _, h := range held {
 		result := h.result()
 		if transcripts {
-			result.Transcript = h.stub.Transcript()
+			result.Transcript, result.Keys = h.stub.Transcript(), h.stub.Keys()
 		}
 		counts.Add(&result)
 		all.Requests += result.Verdict.Requests

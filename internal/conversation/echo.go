@@ -1,0 +1,216 @@
+package conversation
+
+import (
+	"slices"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// searchedRounds is how many of the latest rounds are searched by content. A
+// framework may add a round or two of its own after the model's.
+const searchedRounds = 3
+
+// A sought is a round whose served turn is being looked for.
+type sought struct {
+	*Place
+	round
+	index         int
+	echo, results []*wire.Part
+	// earlier holds the words of the texts before the round, once they are needed.
+	earlier *passage
+}
+
+// findEchoed finds the latest turn that the request repeats in its proper
+// place, or else the stored one that it names.
+func (p *Place) findEchoed(named *Node) *Match {
+	s := sought{Place: p, echo: make([]*wire.Part, 0, 4), results: make([]*wire.Part, 0, 4)}
+	for s.index = len(p.rounds) - 1; s.index >= 0; s.index-- {
+		s.round, s.earlier = p.rounds[s.index], nil
+		s.echo, s.results = p.partsOf(s.index, s.index, s.echo[:0], s.results[:0])
+		if n := s.identify(); n != nil && (named == nil || n.Step > named.Step) {
+			return s.match(s.advance(n))
+		}
+	}
+	if named == nil {
+		return nil
+	}
+	return &Match{Node: named, Shown: Named, Results: s.results, Added: texts(p.Request.Messages, wire.RoleUser), Latest: len(p.rounds) <= 1}
+}
+
+// identify returns the served turn that the round is likeliest to repeat, or nil.
+func (s *sought) identify() (best *Node) {
+	top := 0
+	consider := func(n *Node) (more bool) {
+		if score := s.score(n); score > top {
+			best, top = n, score
+		}
+		return top&certain != certain
+	}
+	t := s.tree
+	for _, parts := range [...][]*wire.Part{s.echo, s.results} {
+		for _, part := range parts[:min(len(parts), maxCompared)] {
+			if id := idOf(part); id != "" {
+				t.at(fold(idKey, id))(consider)
+			}
+		}
+	}
+	if top >= byID {
+		return best
+	}
+	if t.at(s.digest)(consider); top&certain == certain || s.index < len(s.rounds)-searchedRounds {
+		return best
+	}
+	// A repeated request has the parent that it had the first time.
+	if s.twin != nil && s.twin.parent != nil {
+		consider(s.twin.parent)
+	}
+	t.at(keyOf(s.echo, s.results))(consider)
+	return best
+}
+
+// The evidence for a turn, from the weakest to the strongest. Among equals the
+// latest serving wins, so servings without ids of their own are taken by count.
+const (
+	possible = 1 << iota
+	sameAgent
+	unanswered
+	sameHistory
+	byContent
+	sameWork
+	byID
+
+	certain = byID - 1
+)
+
+func (s *sought) score(n *Node) int {
+	inPlace, latest := n.Asked.Digest == s.digest, s.index == len(s.rounds)-1
+	// The round was already in this turn's request, so it cannot repeat the turn.
+	if !inPlace && n.Asked.Digest == s.Digest && n.Asked.Latest != s.latest {
+		return 0
+	}
+	grade := resemblance(n.Turn, s.echo, s.results)
+	live, tip, otherIDs := s.tree.Live, n.Continued == 0, grade < sameID && conflicts(n.Turn.Parts, s.echo)
+	related := inPlace || n.Asked.Latest == s.latest && s.latest != 0
+	switch {
+	case grade == sameID:
+	case inPlace && grade == sameContent:
+	case inPlace && grade == sameNames && tip && (live || !otherIDs):
+	case inPlace && live && latest && tip && (n.Awaits || n.Follows() || n.Failed):
+		// Nothing else was due here, however the loop has garbled it.
+	case inPlace || grade == unlike || grade == sameNames && (!live || !latest || !n.Open()):
+		return 0
+	case related || !otherIDs && s.showsTask(n):
+		related = true
+	case !live || !latest || otherIDs || !n.Awaits || grade != sameContent || len(s.results) == 0 && s.latest != 0:
+		// Only the turn that is due can be known by content with its task gone.
+		return 0
+	}
+	score := possible
+	for bit, holds := range [...]bool{n.Asked.System == s.System && n.Asked.ToolNames == s.ToolNames, tip, inPlace, grade >= sameContent, related, grade == sameID} {
+		if holds {
+			score |= sameAgent << bit
+		}
+	}
+	return score
+}
+
+// showsTask reports whether a turn's prompt comes before the round.
+func (s *sought) showsTask(n *Node) bool {
+	if s.earlier == nil {
+		s.earlier = passageOf(texts(s.Request.Messages[:s.first], 0))
+	}
+	return slices.ContainsFunc(n.task, s.earlier.holds)
+}
+
+// advance returns the last turn of n's conversation if the round repeats that
+// too. Nothing separates a paused or cut turn from the one that goes on with
+// it, and trimming moves a later call to the place of an earlier one.
+func (s *sought) advance(n *Node) *Node {
+	last := n
+	for last.child != nil {
+		last = last.child
+	}
+	if last == n || last.Lost || last.Failed {
+		return n
+	}
+	switch grade := resemblance(last.Turn, s.echo, s.results); {
+	case grade == sameID && resemblance(n.Turn, s.echo, s.results) < sameID:
+	case grade < sameContent || last.Open() && grade < sameID && (resemblance(n.Turn, s.echo, s.results) == sameID || conflicts(last.Turn.Parts, s.echo)):
+		return n
+	case last.Open() && n.Open() && last.Turn.Calls()[0].ID != "" && last.Turn.Calls()[0].ID == n.Turn.Calls()[0].ID && n.Asked.Digest == s.digest:
+		// A host that numbers each turn's calls afresh; the place decides.
+		return n
+	case !last.Open() && (last.Asked.Rounds != s.Rounds || last.Asked.Digest == s.Digest || len(s.results) > 0):
+		return n
+	}
+	if said, repeated := Narration(n.Turn.Parts, s.echo); !last.Open() && !n.Failed && len(repeated) <= len(said) {
+		return n
+	}
+	return last
+}
+
+// match gathers what the request holds of a turn. Some loops write each call
+// with its result as a round of its own, or put the turn's text in another.
+func (s *sought) match(n *Node) *Match {
+	first, last := s.index, s.index
+	for last+1 < len(s.rounds) && s.supplies(n, last+1, first, last) {
+		last++
+	}
+	for first > 0 && s.supplies(n, first-1, first, last) {
+		first--
+	}
+	m := &Match{Node: n, Echo: s.echo, Results: s.results, Latest: last == len(s.rounds)-1, before: s.rounds[first].digest}
+	if first != last {
+		m.Echo, m.Results = s.partsOf(first, last, nil, nil)
+	}
+	messages := s.Request.Messages
+	m.At, m.Added = messages[s.rounds[first].first].At, texts(messages[s.rounds[last].first:], wire.RoleUser)
+	if s.Held != 0 && len(m.Echo) == 0 {
+		m.Shown = Named
+	}
+	return m
+}
+
+// supplies reports whether a round holds some of a turn that the rounds from
+// first to last lack.
+func (s *sought) supplies(n *Node, other, first, last int) bool {
+	have := s.echo
+	if first != last {
+		have, _ = s.partsOf(first, last, nil, nil)
+	}
+	// An earlier round is the turn's only where it stands in the turn's own place.
+	placed := other > last || s.rounds[other].digest == n.Asked.Digest
+	lacksCalls := countCalls(have) < n.Turn.Count(wire.KindCall)
+	lacksText := placed && n.Open() && n.Turn.Count(wire.KindText) > 0 && !repeatsText(n.Turn.Parts, have)
+	if !lacksCalls && !lacksText {
+		return false
+	}
+	more, _ := s.partsOf(other, other, nil, nil)
+	return lacksText && repeatsText(n.Turn.Parts, more) || lacksCalls && slices.ContainsFunc(more, func(back *wire.Part) bool {
+		return back.Kind == wire.KindCall && slices.ContainsFunc(n.Turn.Parts, func(said wire.Part) bool {
+			return said.Kind == wire.KindCall && (said.ID != "" && said.ID == back.ID || placed && said.Name == back.Name)
+		})
+	})
+}
+
+// Said returns the parts that the echo should repeat: of several candidates,
+// the one that the loop took, and of two valid signatures, likewise.
+func (m *Match) Said() []wire.Part {
+	said, top := m.Turn.Parts, unlike
+	if len(m.Turn.Alternatives) > 0 {
+		top = resembles(said, m.Echo, m.Results)
+	}
+	for _, parts := range m.Turn.Alternatives {
+		if grade := resembles(parts, m.Echo, m.Results); grade > top {
+			said, top = parts, grade
+		}
+	}
+	for i := range said {
+		if detail := said[i].Detail; detail != nil && detail.Reissued != "" &&
+			slices.ContainsFunc(m.Echo, func(back *wire.Part) bool { return back.Signature == detail.Reissued }) {
+			said = slices.Clone(said)
+			said[i].Signature = detail.Reissued
+		}
+	}
+	return said
+}

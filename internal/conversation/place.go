@@ -1,0 +1,308 @@
+package conversation
+
+import (
+	"slices"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Place says where a request stands.
+type Place struct {
+	*History
+	// Parent is the latest served turn that the request shows, or nil.
+	Parent *Match
+	// Retries is the failed serving that the request tries again, or nil.
+	Retries *Node
+	// Replaces is a serving that the loop has passed over for this one, or nil.
+	Replaces *Node
+	// Repeats is as for a [Node].
+	Repeats int
+	// Caller is the turn whose call holds an opening's prompt, or nil.
+	Caller *Node
+	// Side is set for a side request. MaybeSide is set for one that has other
+	// tools than its parent, and other instructions or a question of its own:
+	// that is a handoff, a demand for the final answer, or a side request.
+	Side, MaybeSide bool
+	// Forgotten is set when the parent is a turn that the tree has let go.
+	Forgotten bool
+	// UnknownPrevious is set when the request names a stored reply that was never stored.
+	UnknownPrevious bool
+
+	tree *Tree
+	// twin is the latest serving of the same history, about a turn that a request
+	// with no parent quotes, and restarts a failure whose task it begins again.
+	twin, about, restarts *Node
+	changes               []Change
+	compared              bool
+}
+
+// A Match is a served turn, and what a request holds in its place.
+type Match struct {
+	*Node
+	Shown Shown
+	// Echo holds the model's parts as the request repeats them, and Results the
+	// answers that follow. Added holds the user's texts after them.
+	Echo, Results, Added []*wire.Part
+	// At is the offset of the echo's first message.
+	At int
+	// Latest is set when no other turn of the model comes after it.
+	Latest bool
+	// before is the digest of the history before the turn.
+	before uint64
+}
+
+// Shown is a way in which a request shows its parent.
+type Shown uint8
+
+// The ways.
+const (
+	Echoed   Shown = iota // in its proper place
+	Named                 // by the id under which the provider holds it
+	Omitted               // not at all, though the request goes on from where it stood
+	Quoted                // as text, in a text protocol or a nested handoff
+	Replaced              // by a summary of it, or by a handoff that it asked for
+)
+
+func (m *Match) node() *Node {
+	if m == nil {
+		return nil
+	}
+	return m.Node
+}
+
+// Step returns the request's number within its conversation.
+func (p *Place) Step() int {
+	if p.Parent == nil {
+		return 1
+	}
+	return p.Parent.Step + 1
+}
+
+// About returns the turn that a side request asks about, or nil.
+func (p *Place) About() *Node {
+	if p.Parent != nil && !p.Parent.Side {
+		return p.Parent.Node
+	}
+	return p.about
+}
+
+// from returns the turn whose conversation the request belongs to, or nil.
+func (p *Place) from() *Node {
+	if p.Parent != nil {
+		return p.Parent.Node
+	}
+	return p.Retries
+}
+
+// Place finds where a request stands. It changes nothing in the tree. History
+// that was not served here is taken as given.
+func (t *Tree) Place(h *History) *Place {
+	p := &Place{History: h, tree: t, twin: t.latest(h.Digest)}
+	var named *Node
+	if id := h.Request.PreviousID; id != "" {
+		if named = t.ByID(id); named != nil && !named.Unstored {
+			h.resumeThread(named)
+		} else {
+			named, p.UnknownPrevious = nil, t.Live
+		}
+	}
+	if t.served > 0 {
+		p.findParent(named)
+		p.findEarlierAttempt()
+	}
+	p.findRole()
+	return p
+}
+
+func (p *Place) findParent(named *Node) {
+	t := p.tree
+	if p.Parent = p.findEchoed(named); p.Parent == nil {
+		p.Parent = p.findHeld()
+	}
+	if omitted := p.findOmitted(); omitted != nil {
+		p.Parent = omitted
+	}
+	m := p.Parent
+	switch {
+	case m == nil || m.Continued > 0 || m.Side:
+		p.findQuoted()
+	case m.Shown == Echoed && m.Open() && len(m.Results) == 0 && countCalls(m.Echo) == 0 && p.quotes(m.Node, texts(p.Request.Messages, 0)) > 0:
+		m.Shown = Quoted
+	}
+	if p.Parent == nil && t.forgot(p.History) {
+		p.Forgotten, p.UnknownPrevious = true, false
+	}
+}
+
+// findHeld finds the turn that a new message follows in a conversation that the
+// provider holds. Only a turn that waits for the user counts, since tests use
+// one id again and again.
+func (p *Place) findHeld() *Match {
+	if p.Held == 0 || len(p.rounds) > 0 {
+		return nil
+	}
+	if n := p.tree.latest(p.Held + 1); n != nil && n.Awaits && !n.Open() {
+		return &Match{Node: n, Shown: Named, Latest: true, Added: p.Prompt()}
+	}
+	return nil
+}
+
+// findOmitted finds a turn whose whole request this one repeats, and then goes
+// on from without it. In a recording that may be another episode, so only a
+// turn with nothing to echo counts there.
+func (p *Place) findOmitted() *Match {
+	for i := len(p.gaps); i >= 0; i-- {
+		at, added := p.Digest, len(p.gaps)-i
+		if added > 0 {
+			at = p.gaps[i]
+		}
+		for n := range p.tree.at(at) {
+			if n.parent != p.Parent.node() || !n.IsTip() || n.Failed || n.Side || n.Lost || n.Asked.ToolNames != p.ToolNames {
+				continue
+			}
+			// Under other system text, it is another agent hearing what this one said.
+			expected := p.tree.Live && (n.Awaits || n.Follows()) && (n.Asked.System == p.System || n.Open())
+			// A second opening that is the same to the byte is another conversation.
+			askedAgain := n.Void && (n.Follows() || n.history != nil && !slices.Equal(n.history.Request.Body, p.Request.Body))
+			if added > 0 && (expected || len(n.Turn.Parts) == 0) || askedAgain {
+				prompt := texts(p.Request.Messages, wire.RoleUser)
+				return &Match{Node: n, Shown: Omitted, Latest: true, Added: prompt[max(0, len(prompt)-added):], before: at}
+			}
+		}
+	}
+	return nil
+}
+
+// findEarlierAttempt finds the serving that this request tries again or passes over.
+func (p *Place) findEarlierAttempt() {
+	if p.Parent != nil {
+		last := p.Parent.child
+		switch {
+		case last == nil || !last.IsTip():
+		case last.Failed:
+			p.Retries = last
+		default:
+			if p.Replaces = last; last.Asked.Digest == p.Digest && last.Asked.System == p.System {
+				p.Repeats = last.Repeats + 1
+			}
+		}
+	} else if p.twin != nil {
+		// Openings show no ids, so a second one is a retry only on the client's own evidence.
+		p.Repeats = p.twin.twins.streak
+		for n := range p.tree.at(p.Digest) {
+			if p.retriesOpening(n) {
+				p.Retries = n
+			} else if n.IsTip() && !n.Failed && !n.Side && (n.Lost || p.Retry) {
+				p.Replaces = n
+			} else if n.waiting != nil || n.Continued == 0 {
+				continue
+			}
+			break
+		}
+	}
+	if p.Retries == nil && (p.Parent == nil || len(p.Parent.Results) == 0 && len(p.Parent.Added) > 0) {
+		p.findSameTask()
+	}
+}
+
+// retriesOpening reports whether a turn is a failed opening that this request
+// could be trying again, and is not a guardrail or a title beside it.
+func (p *Place) retriesOpening(n *Node) bool {
+	sameKind := n.Asked.ToolNames != 0 && p.ToolNames != 0 || n.Asked.ToolNames == p.ToolNames && n.Asked.System == p.System
+	return n.Failed && n.IsTip() && !n.Follows() && p.Parent == nil && sameKind
+}
+
+// findSameTask looks among the waiting turns for one that explains a new
+// prompt: a failure of the same task, or a call that holds the prompt.
+func (p *Place) findSameTask() {
+	var prompt []*wire.Part
+	for n := range p.tree.recent() {
+		delegates := p.Parent == nil && p.Caller == nil && n.Open() && n.Asked.Latest != p.Latest
+		if !delegates && (!n.Failed || !n.IsTip()) {
+			continue
+		}
+		if prompt == nil {
+			prompt = p.Prompt()
+		}
+		switch {
+		case delegates:
+			if p.delegatedBy(n, prompt) {
+				p.Caller = n
+			}
+		case p.retriesOpening(n) && sameTask(n.task, prompt):
+			p.Retries = n
+			return
+		case n.parent != nil && n.parent.Open() && p.ToolNames != 0 && p.restarts == nil && sameTask(n.task, prompt):
+			p.restarts = n
+		}
+	}
+}
+
+// findRole tells a side request from a step, as far as the requests show it.
+func (p *Place) findRole() {
+	// Warming a cache, or probing a quota, leaves no room for a turn.
+	if limit := p.Request.Setting(wire.MaxTokens).Value; limit == "0" || limit == "1" {
+		p.Side = true
+	}
+	m := p.Parent
+	if m == nil || m.Side || m.Shown == Replaced {
+		return
+	}
+	otherTools, otherSystem := p.ToolNames != m.Asked.ToolNames, p.System != m.Asked.System
+	p.MaybeSide = otherTools && (otherSystem || len(m.Added) > 0)
+	p.Side = p.Side || p.asksForSummary(m.Node, m.Added)
+}
+
+// IsAside reports whether a request shows a conversation to another agent, which has no tools.
+func (p *Place) IsAside() bool {
+	return p.MaybeSide && p.ToolNames == 0 && p.System != p.Parent.Asked.System
+}
+
+// task returns the prompt that the request is working on.
+func (p *Place) task() []*wire.Part {
+	switch m := p.Parent; {
+	case m == nil:
+		return p.Prompt()
+	case len(m.Added) > 0 && (m.finished() || m.MayAbandon || m.Shown == Replaced):
+		return m.Added
+	default:
+		return m.task
+	}
+}
+
+// finished reports whether a turn ended the work on its prompt.
+func (n *Node) finished() bool {
+	return !n.Open() && !n.Failed && n.Turn.Finish != wire.FinishPause && n.Turn.Finish != wire.FinishLength
+}
+
+// Idle counts the steps in a row, up to this one, that followed an answer and
+// added nothing, or only the same words again.
+func (p *Place) Idle() int {
+	m := p.Parent
+	if m == nil || m.Open() || m.Failed || len(m.Added) > 0 && p.Latest != m.Asked.Latest {
+		return 0
+	}
+	return m.idle + 1
+}
+
+// Helpers yields the last turns of the sub-agents that went wrong while the
+// parent's calls were running.
+func (p *Place) Helpers(yield func(*Node) bool) {
+	for n := range p.tree.recent() {
+		if n.number < p.Parent.number {
+			return
+		}
+		called := n.caller == p.Parent.Node || n.caller == nil && n.began > p.Parent.number && n.Asked.System != p.Parent.Asked.System
+		if called && (n.Failed || n.MayStop) && !yield(n) {
+			return
+		}
+	}
+}
+
+// StartsAfresh reports whether, after a turn, another conversation opened under
+// the same script and system text, with another prompt.
+func StartsAfresh(n *Node, tips []*Node) bool {
+	return slices.ContainsFunc(tips, func(later *Node) bool {
+		return later.began > n.number && later.Script == n.Script && later.Asked.System == n.Asked.System && later.Asked.Latest != n.Asked.Latest
+	})
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Recording is a recorder whose exchanges an engine judges as they finish.
+type Recording struct {
+	*cassettes.Recorder
+	Engine *Engine
+	// unexcused allows no rule, and so sees the refusals that the user expects.
+	// It is nil if there can be none.
+	unexcused *judge.Judge
+}
+
+// Record opens a recorder. With no Path it only judges.
+func Record(config Config, recorder *cassettes.Recorder) (*Recording, error) {
+	e, err := newEngine(config, judge.Config{Saving: recorder.Path != "", Memory: judge.OfflineMemory})
+	r := &Recording{Recorder: recorder, Engine: e}
+	if err == nil && recorder.Path != "" && len(config.Allow) > 0 {
+		r.unexcused, err = judge.Offline(judge.Rules{Provider: config.Provider})
+	}
+	if err != nil {
+		return nil, err
+	}
+	recorder.Complete, recorder.Accept = holdsWholeTurn, r.accept
+	return r, recorder.Open()
+}
+
+// accept judges an exchange, and says whether a cassette may end with it: it
+// is no error, or is the refusal that an allowed rule foretells.
+func (r *Recording) accept(recorded cassettes.Interaction) bool {
+	var exchange wire.Exchange
+	expected := false
+	r.Engine.Tell(func(j *judge.Judge) {
+		exchange = j.Recorded(&recorded).Exchange
+		r.Engine.transcript.add(exchange)
+		expected = r.unexcused != nil && slices.ContainsFunc(r.unexcused.Recorded(&recorded).Findings, func(f wire.Finding) bool {
+			return f.Refusal != nil && f.Refusal.Status == exchange.Status && slices.Contains(j.Policy.Allow, f.Rule)
+		})
+	})
+	if notify := r.Engine.config.OnExchange; notify != nil {
+		notify(exchange)
+	}
+	return expected || !endsInError(&exchange)
+}
+
+// endsInError counts errors under status 200 too, as in a stream that has begun.
+func endsInError(e *wire.Exchange) bool {
+	spoke := e.Turn != nil && (len(e.Turn.Parts) > 0 || e.Turn.Finish != "")
+	return e.Status >= http.StatusBadRequest || e.Turn != nil && e.Turn.Error != nil || e.API != "" && !spoke && api.IsError(e.Reply)
+}
+
+func holdsWholeTurn(recorded cassettes.Interaction) bool {
+	codec, _ := all.Match(judge.ParseURL(recorded.Request.URL), recorded.Request.Body)
+	if codec == nil {
+		return false
+	}
+	turn, err := api.DecodeReply(codec, recorded.Response.Body)
+	return err == nil && turn.Finish != ""
+}
+
+// A RejectedError says that a recording has failing findings, and so was put
+// aside instead of becoming the cassette.
+type RejectedError struct {
+	// Path is where it was written.
+	Path string
+}
+
+func (e *RejectedError) Error() string {
+	return fmt.Sprintf("the recording has failing findings, so it was saved as %s; fix the loop or allow the rule, and record again", e.Path)
+}
+
+// Close writes the cassette, or sets a recording with failing findings aside.
+func (r *Recording) Close() error {
+	if verdict := r.Engine.Verdict(rules.Ending{}); verdict.Outcome != wire.Fail || verdict.Requests == 0 {
+		return r.Recorder.Close()
+	}
+	path, err := r.SetAside()
+	if err != nil {
+		return err
+	}
+	return &RejectedError{Path: path}
+}

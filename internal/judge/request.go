@@ -1,0 +1,79 @@
+package judge
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/steptwo/steptwo/internal/api"
+	"github.com/steptwo/steptwo/internal/api/all"
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A Request is one exchange on its way past the judge.
+type Request struct {
+	wire.Exchange
+	rules.Case
+	URL *url.URL
+	// Codec is nil unless the request asks for a model's turn.
+	Codec api.Codec
+	Route api.Route
+	// Client is how the request's headers describe its SDK or language.
+	Client string
+	// Assumed is set when the user named no provider.
+	Assumed bool
+
+	history *conversation.History
+	// reported and faulted are passed down the conversation: see [conversation.Node].
+	reported []uint64
+	faulted  bool
+}
+
+// Read finds a request's API and provider.
+func (j *Judge) Read(method string, u *url.URL, body []byte) *Request {
+	r := &Request{URL: u, Assumed: j.provider == ""}
+	r.Method, r.Path, r.Policy, r.Provider = method, u.Path, j.Policy, j.provider
+	if method == http.MethodPost {
+		r.Codec, r.Route = all.Match(u, body)
+	}
+	if r.Codec != nil {
+		if r.API = r.Codec.Traits().API; r.Assumed {
+			r.Provider = rules.ProviderAt(u, r.Route, r.Codec.Traits())
+		}
+	}
+	return r
+}
+
+// Decode reads the body of a live request for a model's turn. retry says
+// whether its headers call it one.
+func (r *Request) Decode(body []byte, retry bool) error {
+	err := r.decode(body, conversation.Read)
+	if err == nil {
+		r.history.Retry = retry
+	}
+	return err
+}
+
+func (r *Request) decode(body []byte, read func(*wire.Request) *conversation.History) error {
+	req, err := api.DecodeRequest(r.Codec, r.Route, body)
+	if err == nil {
+		r.Request, r.history = req, read(req)
+		r.Assume(r.Provider)
+	}
+	return err
+}
+
+// Assume says whose rules apply to a decoded request.
+func (r *Request) Assume(provider wire.Provider) {
+	r.Provider, r.Profile = provider, rules.ProfileOf(provider, r.Codec.Traits(), r.Request.Model)
+}
+
+// Refusal returns the error that the provider would answer with, or nil.
+func (r *Request) Refusal() *wire.Error {
+	if i := slices.IndexFunc(r.Findings, func(f wire.Finding) bool { return f.Refusal != nil }); i >= 0 {
+		return r.Findings[i].Refusal
+	}
+	return nil
+}

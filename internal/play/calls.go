@@ -1,0 +1,129 @@
+package play
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/schema"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// errNoRoom marks a call that the loop's tools give no way to make, so that
+// its scenario does not apply.
+var errNoRoom = schema.ErrNoRoom
+
+// An undeclaredError says that a script calls a tool that the request lacks.
+type undeclaredError struct{ tool string }
+
+func (e undeclaredError) Error() string { return "the request does not declare " + e.tool }
+
+var flavours = map[scenarios.Generate]schema.Flavour{
+	scenarios.GenerateUnicode:    schema.Unicode,
+	scenarios.GenerateLong:       schema.Long,
+	scenarios.GenerateBigInteger: schema.BigInteger,
+	scenarios.GenerateRepeated:   schema.RepeatedDigits,
+	scenarios.GenerateEmpty:      schema.Empty,
+	scenarios.GenerateBlank:      schema.Empty,
+	scenarios.GenerateJSONNull:   schema.Empty,
+	scenarios.GenerateMistyped:   schema.Invalid,
+}
+
+// makeCalls gives each of a turn's calls a tool, other than those to skip, and
+// arguments. The first call is the script's nth, plus extra, which keeps
+// generated arguments distinct.
+func (t *turn) makeCalls(req *wire.Request, extra int, skip []string) ([]wire.Call, error) {
+	calls := make([]wire.Call, len(t.calls))
+	for i, scripted := range t.calls {
+		call := wire.Call{ID: scripted.ID, Name: scripted.Name, Arguments: scripted.Arguments}
+		if scripted.SameTool && i > 0 {
+			call.Name = calls[i-1].Name
+		}
+		n := t.callsBefore + i + extra
+		var err error
+		switch tool := req.Tool(call.Name); {
+		case call.Name == "":
+			err = t.takeTool(req, &call, scripted.Generate, n, skip)
+		case tool == nil && !scripted.Invalid:
+			err = undeclaredError{call.Name}
+		case tool == nil:
+			call.Arguments = cmp.Or(call.Arguments, "{}")
+		case call.Arguments == "":
+			call.Arguments, err = makeArguments(tool, t.samplesOf(call.Name), scripted.Generate, n)
+		}
+		if calls[i] = call; err != nil {
+			return nil, err
+		}
+	}
+	return calls, nil
+}
+
+// takeTool gives a call without a name the next of the script's tools that suits it.
+func (t *turn) takeTool(req *wire.Request, call *wire.Call, kind scenarios.Generate, n int, skip []string) (firstErr error) {
+	tools, given := t.script.Tools, call.Arguments != ""
+	for i := range tools {
+		named := tools[(n+i)%len(tools)]
+		if !offers(req, named.Name) || slices.Contains(skip, named.Name) {
+			continue
+		}
+		var err error
+		if call.Name = named.Name; !given {
+			call.Arguments, err = makeArguments(req.Tool(named.Name), named.Samples, kind, n)
+		}
+		if err == nil {
+			return nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return cmp.Or[error](firstErr, undeclaredError{strings.Join(t.script.named, " or ")})
+}
+
+func (t *turn) samplesOf(name string) []string {
+	if t.script == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(t.script.Tools, func(tool scenarios.Tool) bool { return tool.Name == name }); i >= 0 && len(t.script.Tools[i].Samples) > 0 {
+		return t.script.Tools[i].Samples
+	}
+	return nil
+}
+
+func makeArguments(tool *wire.Tool, samples []string, kind scenarios.Generate, n int) (string, error) {
+	flavour, special := flavours[kind]
+	var arguments string
+	switch {
+	case tool.Strict && (kind == scenarios.GenerateMistyped || kind == scenarios.GenerateMalformed):
+		return "", fmt.Errorf("%w for %s arguments: %s is strict, so the provider would not send them", errNoRoom, kind, tool.Name)
+	case len(samples) > 0 && special:
+		// Samples are given for tools that must not be run on anything else.
+		return "", fmt.Errorf("%w for %s arguments: %s is called only with its samples", errNoRoom, kind, tool.Name)
+	case len(samples) > 0:
+		arguments = samples[n%len(samples)]
+	default:
+		example, err := schemaOf(tool).Example(n, flavour)
+		if errors.Is(err, errNoRoom) {
+			return "", fmt.Errorf("%s: %w", tool.Name, err)
+		} else if err != nil {
+			return "", fmt.Errorf("no arguments could be made for %s (%w): give a sample, as in --tool '%s={…}'", tool.Name, err, tool.Name)
+		}
+		arguments = string(example)
+	}
+	switch kind {
+	case scenarios.GenerateMalformed:
+		if len(samples) > 0 {
+			return jsontree.Unclosed(arguments), nil
+		}
+		return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(arguments), "}"), `"`), nil
+	case scenarios.GenerateBlank:
+		return "", nil
+	case scenarios.GenerateJSONNull:
+		return "null", nil
+	}
+	return arguments, nil
+}
+
+func schemaOf(tool *wire.Tool) *schema.Schema { return schema.Compile(jsontree.Bytes(tool.Schema)) }

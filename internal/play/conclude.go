@@ -1,0 +1,94 @@
+package play
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/schema"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// conclude gives a turn without calls the form that the request wants of an
+// answer: a call to a final tool, JSON, or text.
+func (b *builder) conclude() *wire.Finding {
+	t, req, out := b.turn, b.r.Request, b.Node.Turn
+	forced := req.Choice.Mode == wire.ChoiceRequired
+	// A summary is text, even if the request keeps the tools.
+	closes := t.recorded == nil && (t.next == nil || len(t.calls) > 0) && (!b.r.Side || b.r.About() == nil)
+	dropText := func() {
+		out.Parts = slices.DeleteFunc(out.Parts, func(p wire.Part) bool { return p.Kind == wire.KindText })
+	}
+	switch final, text := b.finalTool(), out.Text(); {
+	case warmsUp(req):
+		out.Parts, out.Finish = nil, wire.FinishLength
+	case final != nil && (forced || closes):
+		arguments, err := makeArguments(req.Tool(final.Name), final.Samples, "", 0)
+		if err != nil {
+			return new(rules.NoArguments(err))
+		}
+		dropText()
+		b.addCall(wire.Call{Name: final.Name, Arguments: arguments}, &scenarios.Call{})
+	case forced && t.recorded == nil && len(b.scripts) > 0:
+		var ordinary []string
+		for _, s := range b.scripts {
+			ordinary = append(ordinary, s.named...)
+		}
+		return new(b.r.Forced(ordinary))
+	case req.Output.JSON:
+		wanted := schema.Compile(jsontree.Bytes(req.Output.Schema))
+		if jsontree.Valid(text) && wanted.Validate(jsontree.Bytes(text)) == nil {
+			break
+		}
+		if text != "" && !t.Placeholder {
+			// The script means the loop to meet an answer that it cannot use.
+			b.Unusable = true
+			break
+		}
+		example, _ := wanted.Example(0, schema.Plain)
+		dropText()
+		out.Parts = append(out.Parts, wire.Part{Kind: wire.KindText, Text: wire.Plain(cmp.Or(string(example), "{}"))})
+	case text == "":
+		out.Parts = append(out.Parts, wire.Part{Kind: wire.KindText, Text: wire.Plain(closing.Text)})
+	}
+	return nil
+}
+
+// finalTool returns the first that the request lets the model call, or nil.
+func (b *builder) finalTool() *scenarios.Tool {
+	tools := b.config.FinalTools
+	if i := slices.IndexFunc(tools, func(tool scenarios.Tool) bool { return offers(b.r.Request, tool.Name) }); i >= 0 {
+		return &tools[i]
+	}
+	return nil
+}
+
+// mark puts a word of its own in a made-up reply that could be used as a summary.
+func (b *builder) mark() {
+	out, req := b.Node.Turn, b.r.Request
+	if b.turn != sideTurn || len(out.Parts) == 0 || len(b.scripts) == 0 || !b.r.MayWantSummary() {
+		return
+	}
+	last := &out.Parts[len(out.Parts)-1]
+	text, mark, wanted := last.Text.String(), " "+conversation.Mark+out.ID[len(out.ID)-8:], req.Output.Schema
+	switch {
+	case last.Kind == wire.KindCall && b.finalTool().Samples != nil:
+		return
+	case last.Kind == wire.KindCall:
+		wanted = req.Tool(last.Name).Schema
+	case !req.Output.JSON:
+		last.Text = wire.Plain(text + mark)
+		return
+	}
+	// In JSON, it goes in the first string that the schema leaves free.
+	for _, value := range jsontree.Strings(text) {
+		if marked := strings.Replace(text, `:"`+value+`"`, `:"`+value+mark+`"`, 1); marked != text && schema.Compile(jsontree.Bytes(wanted)).Validate(jsontree.Bytes(marked)) == nil {
+			last.Text = wire.Plain(marked)
+			return
+		}
+	}
+}

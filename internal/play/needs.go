@@ -1,0 +1,81 @@
+package play
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// inapplicable returns why a script cannot be played to a loop, or "".
+func (p *Player) inapplicable(s *script, r *judge.Request, c choice) string {
+	if reason := s.unmet(r); reason != "" {
+		return reason
+	}
+	// A slow or large call is worth playing even to a tool that takes no orders.
+	needsProbe := func(call *scenarios.Call) bool {
+		return call.Probe != "" && call.Probe != scenarios.ProbeSlow && call.Probe != scenarios.ProbeLarge
+	}
+	for _, t := range s.turns {
+		if !slices.ContainsFunc(t.calls, func(call *scenarios.Call) bool { return call.Generate != "" || needsProbe(call) }) {
+			continue
+		}
+		// A call that cannot be made for any other reason is reported when its turn is played.
+		calls, err := t.makeCalls(r.Request, 0, c.handoffs)
+		if errors.Is(err, errNoRoom) {
+			return err.Error()
+		}
+		for i, call := range calls {
+			if needsProbe(t.calls[i]) && !p.judge.Calls.Watches(call.Name) {
+				return fmt.Sprintf("it needs a probe tool (probe: %s), which only a Go test can give the loop, and %s is not one", t.calls[i].Probe, call.Name)
+			}
+		}
+	}
+	return ""
+}
+
+// unmet returns the need of the script that a loop does not meet, or "".
+func (s *script) unmet(r *judge.Request) string {
+	needs, req, profile := s.Needs, r.Request, r.Profile
+	switch {
+	case len(needs.APIs) > 0 && !slices.Contains(needs.APIs, req.API):
+		return fmt.Sprintf("it is for %s, and the loop speaks %s", phrase.Join(needs.APIs, ", "), req.API)
+	case len(needs.Providers) > 0 && !slices.Contains(needs.Providers, profile.Provider):
+		return fmt.Sprintf("it is a habit of %s, and the provider is %s", phrase.Join(needs.Providers, ", "), profile.Provider)
+	case needs.Stream && !req.Stream:
+		return "it is about streams, and the loop does not stream"
+	case needs.Parallel && (req.SingleCall || req.Legacy):
+		return "it needs parallel calls, which the loop's request rules out"
+	case needs.Reasoning && !profile.Thinking(req).Any():
+		return fmt.Sprintf("%s would send no reasoning for the loop's model and settings", profile.Provider)
+	case needs.WebSearch && !slices.ContainsFunc(req.Tools, searchesWeb):
+		return "it needs the provider's web search, which the loop does not declare"
+	case needs.TextArguments && !argumentsAreText(r):
+		return fmt.Sprintf("%s sends this loop arguments as a whole object, so they cannot be cut or malformed", profile.Traits.Title)
+	case needs.ExactNumbers && profile.Traits.FloatArguments:
+		return fmt.Sprintf("%s holds every number in arguments as a float64", profile.Traits.Title)
+	case needs.ExactNumbers && profile.Traits.ObjectArguments && isJavaScript(r.Client):
+		return fmt.Sprintf("%s sends arguments as an object, whose numbers a JavaScript SDK holds as float64", profile.Traits.Title)
+	}
+	return ""
+}
+
+// argumentsAreText reports whether calls reach this client in a string or in fragments.
+func argumentsAreText(r *judge.Request) bool {
+	traits := r.Profile.Traits
+	return !traits.ObjectArguments || r.Request.Stream && !traits.WholeCalls
+}
+
+func searchesWeb(tool wire.Tool) bool {
+	return tool.Type != "" && phrase.ContainsAny(tool.Type+" "+tool.Name, "web_search", "googlesearch", "google_search", "grounding")
+}
+
+// isJavaScript knows Stainless's name for the language, and the user agents of
+// JavaScript's runtimes and SDKs.
+func isJavaScript(client string) bool {
+	return client == "js" || phrase.ContainsAny(client, "node", "undici", "bun/", "deno/", "mozilla/", "axios/", "ai-sdk/", "-js", "/js")
+}

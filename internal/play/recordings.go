@@ -1,0 +1,185 @@
+package play
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// recordings holds a run's cassettes, arranged as trees of conversations.
+type recordings struct {
+	cassettes []*cassettes.Cassette
+	// turns are the requests for a model's turn, of which roots open
+	// conversations. others are for other endpoints.
+	turns, roots, others []*recorded
+	// byBody finds any of them. providers holds that of each API's roots, and
+	// continued the responses that recorded requests go on from.
+	byBody    map[uint64][]*recorded
+	providers map[wire.API]wire.Provider
+	continued map[string]bool
+	// byWord lists, for each word, the places in roots of those that have it. It is built on first use.
+	byWord map[string][]int
+}
+
+// A recorded is one exchange of a cassette.
+type recorded struct {
+	*judge.Request
+	cassette    *cassettes.Cassette
+	interaction *cassettes.Interaction
+	plan        conversation.Plan
+	parent      *recorded
+	// next holds the requests that went on from it: retries, and branches.
+	next []*recorded
+	turn *turn
+	// words are those of the request, for finding the most alike.
+	words func() vocabulary
+	// claimed is set once it has been chosen, and played once it has been sent.
+	claimed, played bool
+}
+
+// reload returns the recordings of these cassettes. One that is already here
+// keeps its exchanges, and so its place among equal recordings.
+func (old *recordings) reload(list []*cassettes.Cassette, live *judge.Judge) recordings {
+	if len(list) == 0 {
+		return recordings{}
+	}
+	known := map[*cassettes.Cassette][]*recorded{}
+	for _, e := range slices.Concat(old.turns, old.others) {
+		known[e.cassette] = append(known[e.cassette], e)
+	}
+	fresh := recordings{cassettes: list, byBody: map[uint64][]*recorded{}, providers: map[wire.API]wire.Provider{}, continued: map[string]bool{}}
+	for _, cassette := range list {
+		if known[cassette] == nil {
+			known[cassette] = read(cassette, live)
+		}
+		for _, e := range known[cassette] {
+			fresh.file(e)
+		}
+	}
+	return fresh
+}
+
+func read(cassette *cassettes.Cassette, live *judge.Judge) []*recorded {
+	reader, _ := judge.New(judge.Config{})
+	reader.Recording, reader.Policy.Final = live.Recording, live.Policy.Final
+	safe, _ := judge.Quotable(cassette)
+	exchanges := make([]*recorded, len(safe.Interactions))
+	for i := range safe.Interactions {
+		e := &recorded{cassette: cassette, interaction: &safe.Interactions[i]}
+		r, n := reader.Follow(e.interaction)
+		if e.Request, exchanges[i] = r, e; r.Codec == nil {
+			continue
+		}
+		scripted := scenarios.Turn{Error: r.Error}
+		if r.Turn != nil {
+			scripted = scenarios.FromTurn(r.Turn)
+			scripted.Placeholder = true
+		} else if r.Error == nil {
+			scripted.Break = scenarios.BreakDrop
+		}
+		e.turn, e.plan = newTurn(&scripted, i, nil), reader.RecordedPlan(r.Turn, &e.interaction.Response)
+		if e.turn.recorded = e; n == nil {
+			continue
+		}
+		n.Source, e.words = e, sync.OnceValue(func() vocabulary { return vocabularyOf(r.Request) })
+		if r.Parent != nil {
+			e.parent = r.Parent.Source.(*recorded)
+			e.parent.next = append(e.parent.next, e)
+		}
+	}
+	return exchanges
+}
+
+// file lists an exchange where requests will look for it.
+func (all *recordings) file(e *recorded) {
+	key := xxhash.Sum64(e.interaction.Request.Body)
+	if all.byBody[key] = append(all.byBody[key], e); e.turn == nil {
+		all.others = append(all.others, e)
+		return
+	}
+	if all.turns = append(all.turns, e); e.parent == nil {
+		all.roots = append(all.roots, e)
+		// With several, only what they all might accept is safe to demand.
+		if known := all.providers[e.API]; known != "" && known != e.Provider {
+			all.providers[e.API] = wire.ProviderGeneric
+		} else {
+			all.providers[e.API] = e.Provider
+		}
+	}
+	if req := e.asked(); req != nil && req.PreviousID != "" {
+		all.continued[req.PreviousID] = true
+	}
+}
+
+// asked returns the recorded request, or nil if the recorder kept none.
+func (e *recorded) asked() *wire.Request { return e.Request.Request }
+
+func (e *recorded) leadsOn() bool {
+	return slices.ContainsFunc(e.next, func(next *recorded) bool { return !next.Side })
+}
+
+// describe names an exchange by its place and by how its conversation opens.
+func (e *recorded) describe() string {
+	text := fmt.Sprintf("interaction %d", e.Index)
+	if e.Line > 0 {
+		text += fmt.Sprintf(" (line %d)", e.Line)
+	}
+	if e.asked() == nil {
+		return text
+	}
+	return fmt.Sprintf("%s, step %d of \"%s\"", text, e.Exchange.Step, rules.Excerpt(e.asked().Opening()))
+}
+
+func (all *recordings) unplayed(end rules.Ending) (findings []wire.Finding) {
+	byCassette := map[*cassettes.Cassette][]string{}
+	for _, e := range all.turns {
+		// A failure that the loop did not meet again covers nothing.
+		if !e.played && (!e.plan.Failed || len(e.cassette.Interactions) == 1) {
+			byCassette[e.cassette] = append(byCassette[e.cassette], "\n  "+e.describe())
+		}
+	}
+	for _, cassette := range all.cassettes {
+		if list := byCassette[cassette]; len(list) > 0 {
+			findings = append(findings, rules.NotPlayed.Finding(0, "%s holds %s that no request asked for%s%s",
+				cassette.Name, rules.Count(len(list), "turn"), strings.Join(list[:min(len(list), 8)], ""), end.LoopError()))
+		}
+	}
+	return findings
+}
+
+// replay plays a recorded turn to a client of its own API, with its own ids and
+// signatures, and byte for byte unless the client wants another form. It returns
+// nil if the turn must be built anew.
+func (p *Player) replay(r *judge.Request, c choice) *Reply {
+	e, req, recut := c.turn.recorded, r.Request, p.config.Recut
+	then := e.asked()
+	if then != nil && !c.proven && !r.Failed() {
+		p.judge.Report(r, r.Departures(e.Place)...)
+	}
+	suits := then == nil || !e.lacksTool(req) && req.Legacy == then.Legacy && (len(c.turn.calls) < 2 || !req.SingleCall || then.SingleCall)
+	if e.API != r.API || !c.proven && !suits {
+		if e.Turn != nil {
+			p.judge.Report(r, r.NotCarried(e.Turn, e.API)...)
+		}
+		return nil
+	}
+	n := &conversation.Node{Turn: cmp.Or(e.Turn, &wire.Turn{Error: e.Error}), Plan: e.plan, Source: choice{follows: e}}
+	n.Script, n.Awaits = e.cassette.Name, !n.Failed && e.leadsOn()
+	reply := &Reply{Node: n, Manner: scenarios.Turn{Break: c.turn.Break, Stream: recut.Stream, Chunk: recut.Chunk, Split: recut.Split}}
+	sameForm := then == nil || then.Stream == req.Stream && e.Route.Dialect == req.Dialect
+	if recutting := req.Stream && (recut.Stream != "" || recut.Chunk > 0 || recut.Split == scenarios.SplitEvents); e.Turn == nil || sameForm && !recutting {
+		reply.Verbatim, r.Turn, r.Error = e.interaction, e.Turn, e.Error
+	}
+	return reply
+}

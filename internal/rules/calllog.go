@@ -1,0 +1,210 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/schema"
+	"github.com/steptwo/steptwo/scenarios"
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// A CallLog sets what the tools did beside what the model asked for and what
+// the loop answered. It costs nothing until a tool is watched.
+type CallLog struct {
+	// Runs lists the tools' runs, in the order in which they began.
+	Runs []*ToolRun
+
+	// watched holds each probe's schema, and "" for a tool of the loop's own.
+	watched map[string]string
+	// calls are in the order in which they were first made, and byContent finds them.
+	calls     []*loggedCall
+	byContent map[wire.Call]*loggedCall
+	// latest holds the calls of the last turn that made any, and step is that turn's.
+	latest []*loggedCall
+	step   int
+	// troubled is set once the model has made a call that could not succeed,
+	// after which a loop may fairly decline to run others.
+	troubled bool
+}
+
+// A loggedCall stands for all calls to one tool with the same arguments. A tool
+// is not told its call's id, so the log cannot tell those apart.
+type loggedCall struct {
+	wire.Call
+	step  int
+	probe scenarios.Probe
+	// whole counts those in turns that arrived whole.
+	whole int
+	// cut is set if the token limit ended the call, and flaw says what else is
+	// wrong with its arguments.
+	cut  bool
+	flaw string
+	// doubtful is set if the turn ended in a way that excuses not running it,
+	// and mayTrim if its result may be shortened.
+	doubtful, mayTrim bool
+
+	runs    []*ToolRun
+	answers []loggedAnswer
+}
+
+// A loggedAnswer is a result that a request gave for a call.
+type loggedAnswer struct {
+	step    int
+	request *wire.Request
+	result  *wire.Part
+}
+
+// A ToolRun is one run of a watched tool.
+type ToolRun struct {
+	Name, Arguments string
+	// Token marks a probe's output, and Probe is how the scenario wants the tool to behave.
+	Token string
+	Probe scenarios.Probe
+	// Output and Err are what the tool returned, once Ended is set.
+	Output string
+	Err    error
+	Ended  bool
+
+	// step is that of the turn after which it began. If the run matches no
+	// call, stray is set and turn holds that turn's calls.
+	step  int
+	stray bool
+	turn  []*loggedCall
+}
+
+// Watch has a tool's calls logged. probeSchema is empty for a tool of the loop's own.
+func (l *CallLog) Watch(name, probeSchema string) {
+	if l.watched == nil {
+		l.watched, l.byContent = map[string]string{}, map[wire.Call]*loggedCall{}
+	}
+	l.watched[name] = probeSchema
+}
+
+// Watches reports whether a tool's runs are logged, and so obey a scenario's probes.
+func (l *CallLog) Watches(name string) bool {
+	_, ok := l.watched[name]
+	return ok
+}
+
+func (l *CallLog) isProbe(name string) bool { return l.watched[name] != "" }
+
+func contentOf(call *wire.Part) wire.Call {
+	return wire.Call{Name: call.Name, Arguments: call.Text.String()}
+}
+
+// NoteResults logs the results that a step gives.
+func (l *CallLog) NoteResults(p *conversation.Place) {
+	if l.watched == nil || p.Parent == nil || p.Side {
+		return
+	}
+	calls, results := conversation.Answers(p.Parent.Turn.Parts, p.Parent.Results)
+	for i, call := range calls {
+		c := l.byContent[contentOf(call)]
+		if c != nil && p.Parent.Shown == conversation.Quoted && len(c.runs) > 0 && strings.Contains(c.runs[0].Output, TokenPrefix) && !p.Mentions(c.runs[0].Token) {
+			// A text protocol has left the tool's output out of its text.
+			results[i] = &wire.Part{Kind: wire.KindResult}
+		}
+		if c != nil && results[i] != nil {
+			c.answers = append(c.answers, loggedAnswer{p.Step(), p.Request, results[i]})
+		}
+	}
+}
+
+// NoteCalls logs the calls of the turn that answers a request.
+func (l *CallLog) NoteCalls(p *conversation.Place, n *conversation.Node) {
+	turn := n.Turn
+	if l.watched == nil || n.Final || turn.Count(wire.KindCall) == 0 {
+		return
+	}
+	l.latest, l.step = nil, n.Step
+	for i := range turn.Parts {
+		if turn.Parts[i].Kind != wire.KindCall {
+			continue
+		}
+		c := l.callFor(&turn.Parts[i], p)
+		if len(l.latest) < len(n.Calls) {
+			c.probe = n.Calls[len(l.latest)].Probe
+		}
+		l.latest = append(l.latest, c)
+		c.cut, c.mayTrim = turn.Finish == wire.FinishLength && i == len(turn.Parts)-1, n.MayTrim
+		c.doubtful = c.doubtful || turn.Finish == wire.FinishLength || turn.Finish == wire.FinishRefusal
+		l.troubled = l.troubled || c.flaw != "" || c.probe == scenarios.ProbeFails || c.probe == scenarios.ProbeCancel
+		// A reply that is sent again, since the first never arrived, asks for nothing new.
+		if !n.Failed && turn.Finish != "" && (c.whole == 0 || p.Replaces == nil || !p.Replaces.Lost) {
+			c.whole++
+		}
+	}
+	// A recorded turn is read only at its end, by when the loop may be at work.
+	for _, run := range l.Runs {
+		if run.stray && n.Recorded {
+			l.attach(run)
+		}
+	}
+}
+
+func (l *CallLog) callFor(call *wire.Part, p *conversation.Place) *loggedCall {
+	key := contentOf(call)
+	c := l.byContent[key]
+	if c == nil {
+		c = &loggedCall{Call: key, step: p.Step(), flaw: "are for a tool that was not declared"}
+		if tool := p.Request.Tool(key.Name); tool != nil && tool.Type != "" {
+			c.flaw = ""
+		} else if tool != nil {
+			c.flaw = ArgumentsFlaw(key.Arguments, tool.Schema)
+		}
+		l.byContent[key], l.calls = c, append(l.calls, c)
+	}
+	return c
+}
+
+// ArgumentsFlaw completes the sentence "the arguments…", or returns "" for sound ones.
+func ArgumentsFlaw(arguments, jsonSchema string) string {
+	if arguments = jsontree.OrEmptyObject(arguments); !jsontree.Valid(arguments) {
+		return "are not JSON"
+	}
+	if err := schema.Compile(jsontree.Bytes(jsonSchema)).Validate(jsontree.Bytes(arguments)); err != nil {
+		return "break the schema: " + err.Error()
+	}
+	return ""
+}
+
+// Begin logs a run, under the call that it carries out if there is one.
+func (l *CallLog) Begin(name, arguments string) *ToolRun {
+	run := &ToolRun{Name: name, Arguments: arguments, Token: Token(name, arguments), step: l.step, stray: true, turn: l.latest}
+	if c := l.attach(run); c != nil {
+		run.Probe, run.Token = c.probe, Token(name, c.Arguments)
+	}
+	l.Runs = append(l.Runs, run)
+	return run
+}
+
+// attach gives a run to the call that it carries out, and returns that or nil.
+func (l *CallLog) attach(run *ToolRun) *loggedCall {
+	c := l.byContent[wire.Call{Name: run.Name, Arguments: run.Arguments}]
+	for _, exactly := range []bool{true, false} {
+		for i := len(l.calls) - 1; i >= 0 && c == nil; i-- {
+			if made := l.calls[i]; made.Name != run.Name {
+				continue
+			} else if changes, ok := lostValues(made.Arguments, run.Arguments); jsontree.SameArguments(made.Arguments, run.Arguments) || !exactly && made.flaw == "" && ok && len(changes) == 0 {
+				c = made
+			}
+		}
+	}
+	if c != nil {
+		c.runs, run.stray, run.turn = append(c.runs, run), false, nil
+	}
+	return c
+}
+
+// lostValues lists the model's values that a tool did not get, if both are JSON.
+// A typed tool's arguments gain defaults and lose nulls on their way through a struct.
+func lostValues(asked, given string) (_ []jsontree.Difference, ok bool) {
+	differences, ok := jsontree.CompareArguments(asked, given)
+	zeros := []string{"null", `""`, "0", "false", "[]", "{}"}
+	return slices.DeleteFunc(differences, func(d jsontree.Difference) bool {
+		return d.Old == "" || d.Old == "null" || d.New == "" && slices.Contains(zeros, strings.TrimSpace(d.Old))
+	}), ok
+}
