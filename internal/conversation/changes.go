@@ -49,7 +49,7 @@ func (p *Place) Changes() []Change {
 		p.findDoubled(p.Retries.history)
 	}
 	m := p.Parent
-	if m == nil || m.Side || m.Shown == Named || p.Request.PreviousID != "" || p.Request.Remote {
+	if m == nil || m.Side || m.Damaged || m.Shown == Named || p.Request.PreviousID != "" || p.Request.Remote {
 		return p.changes
 	}
 	if m.history != nil && (m.before != m.Asked.Digest || len(m.Added) > 1 || len(p.Request.Messages) > 0 && systemCopies(p.Request) > 1) {
@@ -142,7 +142,7 @@ func (c *comparison) freshWords() *passage {
 // survives reports whether an earlier text is still in the request, in some form.
 func (c *comparison) survives(part *wire.Part) bool {
 	// Publishers correct a word in one request of a cassette and not in the next.
-	return c.present[part.Text.String()] || c.freshWords().holds(part) || !c.tree.Live && c.freshWords().holdsMost(part)
+	return c.present[part.Text.String()] || c.freshWords().holds(part) || c.Parent.Recorded && c.freshWords().holdsMost(part)
 }
 
 func (c *comparison) compareTexts() {
@@ -157,8 +157,11 @@ func (c *comparison) compareTexts() {
 			c.fresh = append(c.fresh, part)
 		}
 	}
-	messages, task := c.old.Request.Messages, Question(c.Parent.task)
-	var taskWords *passage
+	messages := c.old.Request.Messages
+	// A note that came with the prompt, and has gone since, was not the task.
+	task := Question(slices.DeleteFunc(slices.Clone(c.Parent.task), func(part *wire.Part) bool {
+		return !had[part.Text.String()] && !passageOf(texts(messages, wire.RoleUser)).holds(part)
+	}))
 	// Each span is a round, or what comes before the first.
 	for i := -1; i < len(c.old.rounds); i++ {
 		var echo []*wire.Part
@@ -171,14 +174,13 @@ func (c *comparison) compareTexts() {
 			echo, _ = c.old.partsOf(i, i, nil, nil)
 		}
 		said := texts(messages[from:to], wire.RoleUser)
-		isTask := task != nil && slices.ContainsFunc(said, func(part *wire.Part) bool { return part.Text.Equal(task.Text) })
-		if !isTask && task != nil && len(said) > 0 && !had[task.Text.String()] {
-			// The task's context has changed since it was first sent.
-			taskWords = passageOf(said)
-			isTask = taskWords.holds(task)
-		}
+		at := slices.IndexFunc(said, func(part *wire.Part) bool {
+			// The task's context may have changed since it was first sent.
+			return task != nil && (part.Text.Equal(task.Text) || !had[task.Text.String()] && passageOf([]*wire.Part{part}).holds(task))
+		})
+		question, isTask := Question(said), at >= 0
 		if isTask {
-			c.taskAt = said[0].At
+			question, c.taskAt = said[at], said[0].At
 		}
 		// After calls, or after a turn that broke off, the user's texts are notes.
 		resumed := to == len(messages) && c.Parent.parent != nil && !c.Parent.parent.finished()
@@ -187,7 +189,7 @@ func (c *comparison) compareTexts() {
 			!slices.ContainsFunc(answer, c.survives) && c.Rounds <= c.old.Rounds {
 			c.note(Change{Kind: Dropped, Old: answer[0]})
 		}
-		c.compareSaid(said, isTask, isPrompt, to == len(messages))
+		c.compareSaid(said, question, isTask, isPrompt, to == len(messages))
 	}
 	if media(c.old) > media(c.History) && len(c.changes) == 0 {
 		c.note(Change{Kind: Dropped})
@@ -210,18 +212,17 @@ func media(h *History) (n int) {
 }
 
 // compareSaid looks for a run of the user's texts. trailing is set if they ended the earlier request.
-func (c *comparison) compareSaid(said []*wire.Part, isTask, isPrompt, trailing bool) {
+func (c *comparison) compareSaid(said []*wire.Part, question *wire.Part, isTask, isPrompt, trailing bool) {
 	i := slices.IndexFunc(said, func(part *wire.Part) bool { return !c.present[part.Text.String()] && !part.Text.Blank() })
 	if i < 0 {
 		return
 	}
-	question := Question(said)
 	lost := isPrompt && !c.survives(question)
 	if lost && trailing && slices.ContainsFunc(said, c.survives) {
 		// A note that ends one request may be gone from the next, unless other words have taken its place.
-		lost = slices.ContainsFunc(c.fresh, func(part *wire.Part) bool {
-			return part.At < c.Parent.At && !slices.ContainsFunc(said, passageOf([]*wire.Part{part}).holds)
-		})
+		before := slices.DeleteFunc(texts(c.Request.Messages, wire.RoleUser), func(part *wire.Part) bool { return part.At >= c.Parent.At })
+		last := before[max(0, len(before)-1):]
+		lost = len(last) > 0 && slices.Contains(c.fresh, last[0]) && !slices.ContainsFunc(said, passageOf(last).holds)
 	}
 	switch {
 	case lost && isTask && !c.Parent.finished():
@@ -258,7 +259,7 @@ func (c *comparison) compareCalls() {
 	slices.Reverse(before)
 	slices.Reverse(now)
 	keys := []func(*wire.Part) string{func(call *wire.Part) string { return call.ID + call.Name + call.Text.Source() }, both, callID, callContent}
-	if len(now) >= len(before) {
+	if len(now) >= len(before) || len(now) > 0 && now[0].ID == "" {
 		keys = append(keys, func(call *wire.Part) string { return call.Name })
 	}
 	copies := pair(before, now, keys...)

@@ -18,6 +18,8 @@ type sought struct {
 	echo, results []*wire.Part
 	// earlier holds the words of the texts before the round, once they are needed.
 	earlier *passage
+	// heir is the turn after the one that the round before shows by id.
+	heir *Node
 }
 
 // findEchoed finds the latest turn that the request repeats in its proper
@@ -25,7 +27,7 @@ type sought struct {
 func (p *Place) findEchoed(named *Node) *Match {
 	s := sought{Place: p, echo: make([]*wire.Part, 0, 4), results: make([]*wire.Part, 0, 4)}
 	for s.index = len(p.rounds) - 1; s.index >= 0; s.index-- {
-		s.round, s.earlier = p.rounds[s.index], nil
+		s.round, s.earlier, s.heir = p.rounds[s.index], nil, nil
 		s.echo, s.results = p.partsOf(s.index, s.index, s.echo[:0], s.results[:0])
 		if n := s.identify(); n != nil && (named == nil || n.Step > named.Step) {
 			return s.match(s.advance(n))
@@ -60,6 +62,9 @@ func (s *sought) identify() (best *Node) {
 	if t.at(s.digest)(consider); top&certain == certain || s.index < len(s.rounds)-searchedRounds {
 		return best
 	}
+	if s.findHeir(); s.heir != nil && s.score(s.heir) >= byContent|sameWork {
+		return s.heir
+	}
 	// A repeated request has the parent that it had the first time.
 	if s.twin != nil && s.twin.parent != nil {
 		consider(s.twin.parent)
@@ -68,12 +73,25 @@ func (s *sought) identify() (best *Node) {
 	return best
 }
 
+func (s *sought) findHeir() {
+	if s.index == 0 {
+		return
+	}
+	before, _ := s.partsOf(s.index-1, s.index-1, nil, nil)
+	for _, part := range before {
+		if l := s.tree.index[fold(idKey, idOf(part))]; l != nil && l.older == nil {
+			s.heir = l.node.child
+		}
+	}
+}
+
 // The evidence for a turn, from the weakest to the strongest. Among equals the
 // latest serving wins, so servings without ids of their own are taken by count.
 const (
 	possible = 1 << iota
 	sameAgent
 	unanswered
+	sameForm
 	sameHistory
 	byContent
 	sameWork
@@ -90,14 +108,16 @@ func (s *sought) score(n *Node) int {
 	}
 	grade := resemblance(n.Turn, s.echo, s.results)
 	live, tip, otherIDs := s.tree.Live, n.Continued == 0, grade < sameID && conflicts(n.Turn.Parts, s.echo)
-	related := inPlace || n.Asked.Latest == s.latest && s.latest != 0
+	related := inPlace || n == s.heir || n.Asked.Latest == s.latest && s.latest != 0
+	// In a recording, calls that only have the same names may be another episode's.
+	due := latest && tip && (live || countCalls(s.echo) == n.Turn.Count(wire.KindCall) && n.Asked.Rounds == s.index)
 	switch {
 	case grade == sameID:
 	case inPlace && grade == sameContent:
-	case inPlace && grade == sameNames && tip && (live || !otherIDs):
-	case inPlace && live && latest && tip && (n.Awaits || n.Follows() || n.Failed):
+	case inPlace && grade == sameNames && tip && (live || due || !otherIDs):
+	case inPlace && due && (live && (n.Awaits || n.Follows()) || n.Failed || n.Turn.Text() == "" && !n.Open()):
 		// Nothing else was due here, however the loop has garbled it.
-	case inPlace || grade == unlike || grade == sameNames && (!live || !latest || !n.Open()):
+	case inPlace || grade == unlike || grade == sameNames && (!due || !n.Open()):
 		return 0
 	case related || !otherIDs && s.showsTask(n):
 		related = true
@@ -105,8 +125,11 @@ func (s *sought) score(n *Node) int {
 		// Only the turn that is due can be known by content with its task gone.
 		return 0
 	}
-	score := possible
-	for bit, holds := range [...]bool{n.Asked.System == s.System && n.Asked.ToolNames == s.ToolNames, tip, inPlace, grade >= sameContent, related, grade == sameID} {
+	score, agent := possible, n.Asked.System == s.System && n.Asked.ToolNames == s.ToolNames
+	awaited := tip || n.child != nil && n.child.Failed && n.child.IsTip()
+	// A turn with ids comes back with them, unless the loop is at fault.
+	form := n.Asked.API == s.API && (grade == sameID || !slices.ContainsFunc(n.Turn.Parts, func(part wire.Part) bool { return idOf(&part) != "" }))
+	for bit, holds := range [...]bool{agent, awaited, form, inPlace, grade >= sameContent, related, grade == sameID} {
 		if holds {
 			score |= sameAgent << bit
 		}

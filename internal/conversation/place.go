@@ -126,7 +126,9 @@ func (p *Place) findParent(named *Node) {
 	switch {
 	case m == nil || m.Continued > 0 || m.Side:
 		p.findQuoted()
-	case m.Shown == Echoed && m.Open() && len(m.Results) == 0 && countCalls(m.Echo) == 0 && p.quotes(m.Node, texts(p.Request.Messages, 0)) > 0:
+	case m.Shown == Omitted && p.System == m.Asked.System:
+		// The same agent must be shown its own turn, and not only be told of it.
+	case m.Shown != Named && m.Open() && len(m.Results) == 0 && countCalls(m.Echo) == 0 && p.quotes(m.Node, texts(p.Request.Messages, 0)) > 0:
 		m.Shown = Quoted
 	}
 	if p.Parent == nil && t.forgot(p.History) {
@@ -248,14 +250,18 @@ func (p *Place) findRole() {
 	if m == nil || m.Side || m.Shown == Replaced {
 		return
 	}
-	otherTools, otherSystem := p.ToolNames != m.Asked.ToolNames, p.System != m.Asked.System
+	otherTools, otherSystem := p.ToolNames != m.Asked.ToolNames, p.System != m.Asked.System && p.System != 0
 	p.MaybeSide = otherTools && (otherSystem || len(m.Added) > 0)
 	p.Side = p.Side || p.asksForSummary(m.Node, m.Added)
 }
 
-// IsAside reports whether a request shows a conversation to another agent, which has no tools.
+// IsAside reports whether a request shows a conversation to another agent,
+// which has no tools and was not handed the work.
 func (p *Place) IsAside() bool {
-	return p.MaybeSide && p.ToolNames == 0 && p.System != p.Parent.Asked.System
+	if p.Parent == nil {
+		return p.about != nil && p.ToolNames == 0
+	}
+	return p.MaybeSide && p.ToolNames == 0 && p.System != p.Parent.Asked.System && !handsOver(p.Parent.Node)
 }
 
 // task returns the prompt that the request is working on.

@@ -155,10 +155,12 @@ func (p *Place) summarised() bool {
 			}
 		}
 	}
-	// Recorded and scripted summaries have no mark.
+	// Recorded and scripted summaries have no mark. The parent's own words are
+	// none, though another conversation was served the same.
 	const most = 64
 	settled := p.tree.settled
-	return slices.ContainsFunc(settled[max(0, len(settled)-most):], func(n *Node) bool {
+	all = slices.DeleteFunc(all, func(part *wire.Part) bool { return slices.Contains(m.Echo, part) })
+	return m.history != nil && slices.ContainsFunc(settled[max(0, len(settled)-most):], func(n *Node) bool {
 		return n.number > m.began && (n.Side || n.Conversation != m.Conversation) && p.showsReply(n, m.Node, all)
 	})
 }
@@ -180,9 +182,9 @@ func (p *Place) takesOver(n *Node, all []*wire.Part) bool {
 		p.quotes(n, all) == unlike && slices.ContainsFunc(n.task, passageOf(all).holds)
 }
 
-// delegatedBy reports whether a prompt is an argument of one of a turn's calls.
-// A short argument, such as a city, may be in any prompt by chance, so it must
-// be the whole of it or come under other system text.
+// delegatedBy reports whether a prompt holds an argument of one of a turn's
+// calls. A short argument, such as a city, may be in any prompt by chance, so it
+// must stand apart there, as a template would set it.
 func (p *Place) delegatedBy(n *Node, prompt []*wire.Part) bool {
 	const telling = 16
 	for _, call := range n.Turn.Calls() {
@@ -191,8 +193,11 @@ func (p *Place) delegatedBy(n *Node, prompt []*wire.Part) bool {
 			if word == "" || count(prompt, word) == 0 || count(n.task, word) > 0 && passageOf(n.task).holdsText(value) {
 				continue
 			}
-			whole := slices.ContainsFunc(prompt, func(part *wire.Part) bool { return slices.Contains(strings.Split(part.Text.String(), "\n"), value) })
-			if whole || (len(value) >= telling || p.System != n.Asked.System) && passageOf(prompt).holdsText(value) {
+			if slices.ContainsFunc(prompt, func(part *wire.Part) bool {
+				before, _, found := strings.Cut(part.Text.String(), value)
+				before = strings.TrimRight(before, " ")
+				return found && (before == "" || strings.ContainsAny(before[len(before)-1:], "\n:>\"'`"))
+			}) || (len(value) >= telling || p.System != n.Asked.System && strings.Contains(value, " ")) && passageOf(prompt).holdsText(value) {
 				return true
 			}
 		}
@@ -245,4 +250,6 @@ func (p *Place) MayWantSummary() bool {
 }
 
 // Extends reports whether an opening holds the prompt of an earlier one, and more.
-func (p *Place) Extends(n *Node) bool { return p.Digest != n.Asked.Digest && sameTask(n.task, p.Prompt()) }
+func (p *Place) Extends(n *Node) bool {
+	return p.Digest != n.Asked.Digest && sameTask(n.task, p.Prompt())
+}

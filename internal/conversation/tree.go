@@ -48,9 +48,10 @@ type Node struct {
 	// Source is the author's own record of where the turn came from.
 	Source any
 	// Reported identifies the findings already made in this conversation.
-	// Faulted is set if any of them fails.
-	Reported []uint64
-	Faulted  bool
+	// Faulted is set if any of them fails, and Damaged if one about this very
+	// request does. Mending such a request is no further change.
+	Reported         []uint64
+	Faulted, Damaged bool
 
 	// The tree sets the rest. Asked outlines the request that the turn answered.
 	Asked              Outline

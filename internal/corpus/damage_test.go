@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/steptwo/steptwo/cassettes"
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -24,9 +25,9 @@ type victim struct {
 	req  *wire.Request
 	body any
 	// turn holds the places of the last assistant messages.
-	turn           []int
-	calls, results []wire.Part
-	random         *rand.Rand
+	turn                   []int
+	calls, echoed, results []wire.Part
+	random                 *rand.Rand
 }
 
 func decodeJSON(text []byte) (value any) {
@@ -130,7 +131,7 @@ var damages = map[string]func(*victim) bool{
 		return len(v.turn) > 0
 	},
 	"change an argument": func(v *victim) bool {
-		return len(v.calls) > 0 && v.editKey(v.pick(v.calls).At, changeArguments, "arguments", "input", "args")
+		return len(v.echoed) > 0 && v.editKey(v.pick(v.echoed).At, changeArguments, "arguments", "input", "args")
 	},
 }
 
@@ -141,10 +142,17 @@ func TestCorpusDamageIsCaught(t *testing.T) {
 		for _, rec := range traffic(t) {
 			for i, exchange := range rec.exchanges {
 				// Step two: a sound request with results, straight after a reply with calls.
-				if i == 0 || exchange.Status != 200 || exchange.Failed() || countCalls(rec.exchanges[i-1]) == 0 {
+				if i == 0 || exchange.Status != 200 || exchange.Failed() || exchange.Aside || countCalls(rec.exchanges[i-1]) == 0 {
 					continue
 				}
 				v := newVictim(exchange.Request, random)
+				if exchange.Prior != nil {
+					// A call that a framework made up echoes nothing, so any arguments are right.
+					_, copies, _ := conversation.Copies(exchange.Prior.Parts, exchange.Echo)
+					v.echoed = slices.DeleteFunc(slices.Clone(v.calls), func(call wire.Part) bool {
+						return !slices.ContainsFunc(copies, func(back *wire.Part) bool { return back != nil && back.At == call.At })
+					})
+				}
 				if len(v.results) == 0 || !damage(v) {
 					continue
 				}

@@ -173,7 +173,7 @@ func (j *Judge) Reply(r *Request, n *conversation.Node) {
 	if n == nil {
 		return
 	}
-	n.Reported, n.Faulted = r.reported, r.faulted || r.Failed()
+	n.Reported, n.Faulted, n.Damaged = r.reported, r.faulted || r.Failed(), r.Failed()
 	j.Tree.Add(r.Place, n)
 	j.Calls.NoteCalls(r.Place, n)
 	r.Conversation, r.Script = n.Conversation, n.Script

@@ -55,7 +55,7 @@ func checkArguments(p *pass) {
 	var worst change
 	drops := p.dropsCalls()
 	for _, call := range e.calls {
-		if call.back == nil || p.standsIn(call) {
+		if call.back == nil || p.standsIn(call) && TellsFailure(p.Parent.Results) {
 			continue
 		}
 		kind, changed := p.argumentChange(e, call)
