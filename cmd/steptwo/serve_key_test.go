@@ -50,7 +50,7 @@ func TestServeReportsHoldNoKeyOfAClient(t *testing.T) {
 			stdout, _ := io.ReadAll(out)
 			require.Equal(t, exitFailed, <-exited)
 
-			outputs := map[string]string{"stdout": string(stdout)}
+			outputs := map[string]string{"stdout": string(stdout), "stderr": logged.String()}
 			for _, path := range []string{junit, page} {
 				data, err := os.ReadFile(path)
 				require.NoError(t, err)

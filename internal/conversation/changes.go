@@ -67,6 +67,9 @@ func (p *Place) Changes() []Change {
 	}
 	if len(p.changes) > 0 && p.summarised() {
 		p.changes = slices.DeleteFunc(p.changes, func(c Change) bool { return c.Kind != Altered && c.Kind != Reordered && c.Kind != Doubled })
+		if lost := p.lostSummary(); lost != nil {
+			p.note(Change{Kind: Dropped, Old: lost})
+		}
 	}
 	slices.SortFunc(p.changes, func(a, b Change) int { return int(a.Kind) - int(b.Kind) })
 	return p.changes

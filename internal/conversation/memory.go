@@ -53,6 +53,12 @@ func (t *Tree) recent() iter.Seq[*Node] {
 	}
 }
 
+// lastSettled returns the turns among which a recent side request is looked for.
+func (t *Tree) lastSettled() []*Node {
+	const most = 64
+	return t.settled[max(0, len(t.settled)-most):]
+}
+
 func (t *Tree) keep(n *Node) {
 	req := n.history.Request
 	n.size = n.thinSize() + len(req.Body) + 192*(len(req.Messages)+len(req.Tools))
@@ -119,7 +125,7 @@ func (t *Tree) drop(n *Node) {
 		t.unlink(&n.links[i])
 	}
 	t.thinBytes -= n.size
-	n.parent, n.child, n.about, n.caller, n.Aside, n.Restart = nil, nil, nil, nil, nil, nil
+	n.parent, n.child, n.about, n.delegation, n.delegations, n.Aside, n.Restart = nil, nil, nil, nil, nil, nil, nil
 }
 
 // forgot reports whether a request with no parent shows a turn that was dropped.

@@ -32,6 +32,7 @@ type Place struct {
 	// twin is the latest serving of the same history, about a turn that a request
 	// with no parent quotes, and restarts a failure whose task it begins again.
 	twin, about, restarts *Node
+	call                  int // among the Caller's
 	changes               []Change
 	compared              bool
 }
@@ -219,7 +220,7 @@ func (p *Place) retriesOpening(n *Node) bool {
 func (p *Place) findSameTask() {
 	var prompt []*wire.Part
 	for n := range p.tree.recent() {
-		delegates := p.Parent == nil && p.Caller == nil && n.Open() && n.Asked.Latest != p.Latest
+		delegates := p.Parent == nil && p.about == nil && p.Caller == nil && n.Open() && n.Asked.Latest != p.Latest
 		if !delegates && (!n.Failed || !n.IsTip()) {
 			continue
 		}
@@ -228,7 +229,7 @@ func (p *Place) findSameTask() {
 		}
 		switch {
 		case delegates:
-			if p.delegatedBy(n, prompt) {
+			if p.call = p.delegatedBy(n, prompt); p.call >= 0 {
 				p.Caller = n
 			}
 		case p.retriesOpening(n) && sameTask(n.task, prompt):
@@ -247,7 +248,12 @@ func (p *Place) findRole() {
 		p.Side = true
 	}
 	m := p.Parent
-	if m == nil || m.Side || m.Shown == Replaced {
+	if m == nil || m.Side {
+		return
+	}
+	if m.Shown == Replaced {
+		// A title that is asked for during a handoff has the task too.
+		p.MaybeSide = p.ToolNames == 0 && handsOver(m.Node)
 		return
 	}
 	otherTools, otherSystem := p.ToolNames != m.Asked.ToolNames, p.System != m.Asked.System && p.System != 0
@@ -291,24 +297,8 @@ func (p *Place) Idle() int {
 	return m.idle + 1
 }
 
-// Helpers yields the last turns of the sub-agents that went wrong while the
-// parent's calls were running.
-func (p *Place) Helpers(yield func(*Node) bool) {
-	for n := range p.tree.recent() {
-		if n.number < p.Parent.number {
-			return
-		}
-		called := n.caller == p.Parent.Node || n.caller == nil && n.began > p.Parent.number && n.Asked.System != p.Parent.Asked.System
-		if called && (n.Failed || n.MayStop) && !yield(n) {
-			return
-		}
-	}
-}
-
-// StartsAfresh reports whether, after a turn, another conversation opened under
-// the same script and system text, with another prompt.
-func StartsAfresh(n *Node, tips []*Node) bool {
-	return slices.ContainsFunc(tips, func(later *Node) bool {
-		return later.began > n.number && later.Script == n.Script && later.Asked.System == n.Asked.System && later.Asked.Latest != n.Asked.Latest
-	})
+// Restarts reports whether a turn's conversation opened after an earlier one
+// had stopped short, under the same script and system text, with another prompt.
+func (n *Node) Restarts(earlier *Node) bool {
+	return n.began > earlier.number && earlier.Awaits && !earlier.Open() && n.Script == earlier.Script && n.Asked.System == earlier.Asked.System && n.Asked.Latest != earlier.Asked.Latest
 }

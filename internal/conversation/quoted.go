@@ -5,13 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/stub/wire"
 )
-
-// Mark begins the word that the stub puts in each reply that it makes up, by
-// which a summary is known wherever the loop puts it.
-const Mark = "steptwo-reply-"
 
 // findQuoted looks for a later turn than the parent so far, among those that
 // wait for a step: one that is summarised, quoted in text, or hands over.
@@ -45,7 +40,7 @@ func (p *Place) findQuoted() {
 	case found == nil && echoed == nil && twin != nil && twin.parent != nil && twin.shown >= Quoted && twin.Asked.System == p.System:
 		found, shown = twin.parent, twin.shown
 	case found == nil && echoed == nil:
-		p.about = p.findSummarised(prompt, all)
+		p.about, p.Parent = p.findSummarised(prompt, all), p.findPassedOver(prompt, all)
 		fallthrough
 	case found == nil || found == echoed.node():
 		return
@@ -57,21 +52,6 @@ func (p *Place) findQuoted() {
 		return
 	}
 	p.Parent = &Match{Node: found, Shown: shown, Latest: true, Added: prompt}
-}
-
-// findSummarised finds the waiting turn whose task a request for a summary
-// quotes, for a loop that leaves the calls out of what it has summarised.
-func (p *Place) findSummarised(prompt, all []*wire.Part) *Node {
-	if p.ToolNames != 0 || !p.asksForSummary(nil, prompt) {
-		return nil
-	}
-	quoted := passageOf(all)
-	for n := range p.tree.recent() {
-		if !n.Failed && !n.Side && slices.ContainsFunc(n.task, quoted.holds) {
-			return n
-		}
-	}
-	return nil
 }
 
 // count returns how often some texts hold a word that needs no escaping.
@@ -142,29 +122,6 @@ func (p *Place) showsReply(reply, since *Node, all []*wire.Part) bool {
 	return passageOf(all).holdsText(longest(strings.Split(text, "\n")))
 }
 
-// summarised reports whether the request holds a summary that the step before it did not.
-func (p *Place) summarised() bool {
-	m, all := p.Parent, texts(p.Request.Messages, 0)
-	if m.Shown == Replaced && m.Aside != nil {
-		return true
-	}
-	for _, part := range all {
-		for _, after := range strings.Split(part.Text.Source(), Mark)[1:] {
-			if gained(m.Node, all, Mark+after[:min(len(after), 8)]) {
-				return true
-			}
-		}
-	}
-	// Recorded and scripted summaries have no mark. The parent's own words are
-	// none, though another conversation was served the same.
-	const most = 64
-	settled := p.tree.settled
-	all = slices.DeleteFunc(all, func(part *wire.Part) bool { return slices.Contains(m.Echo, part) })
-	return m.history != nil && slices.ContainsFunc(settled[max(0, len(settled)-most):], func(n *Node) bool {
-		return n.number > m.began && (n.Side || n.Conversation != m.Conversation) && p.showsReply(n, m.Node, all)
-	})
-}
-
 var handoffName = regexp.MustCompile(`(?i)^(transfer|hand_?o(ff|ver))(_?to|_?back|$)`)
 
 // IsHandoff reports whether a tool is named as frameworks name those that hand
@@ -180,73 +137,6 @@ func handsOver(n *Node) bool {
 func (p *Place) takesOver(n *Node, all []*wire.Part) bool {
 	return p.System != n.Asked.System && p.ToolNames != n.Asked.ToolNames && handsOver(n) &&
 		p.quotes(n, all) == unlike && slices.ContainsFunc(n.task, passageOf(all).holds)
-}
-
-// delegatedBy reports whether a prompt holds an argument of one of a turn's
-// calls. A short argument, such as a city, may be in any prompt by chance, so it
-// must stand apart there, as a template would set it.
-func (p *Place) delegatedBy(n *Node, prompt []*wire.Part) bool {
-	const telling = 16
-	for _, call := range n.Turn.Calls() {
-		for _, value := range jsontree.Strings(call.Arguments) {
-			word := longestWord(value)
-			if word == "" || count(prompt, word) == 0 || count(n.task, word) > 0 && passageOf(n.task).holdsText(value) {
-				continue
-			}
-			if slices.ContainsFunc(prompt, func(part *wire.Part) bool {
-				before, _, found := strings.Cut(part.Text.String(), value)
-				before = strings.TrimRight(before, " ")
-				return found && (before == "" || strings.ContainsAny(before[len(before)-1:], "\n:>\"'`"))
-			}) || (len(value) >= telling || p.System != n.Asked.System && strings.Contains(value, " ")) && passageOf(prompt).holdsText(value) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// These match an order to sum a conversation up, and one that is for later.
-var (
-	summaryOrder = regexp.MustCompile(`(?i)\b(summari[sz]e|condense|compact|compress|recap)\b[^.\n]{0,60}\b(conversation|context|history|session|transcript|thread|chat|discussion|so far|above|work|progress|messages)\b` +
-		`|\b(conversation|history|transcript) to summari[sz]e|\b(write|create|produce|provide|generate|give)s?\b[^.\n]{0,40}\bsummar(y|ies)\b[^.\n]{0,60}\b(conversation|context|history|session|transcript|so far|above|resume)\b` +
-		`|\b(compaction|summari[sz]ation|summari[sz]er)\b`)
-	deferred = regexp.MustCompile(`(?i)\b(when|once|after|finally|at the end|was|been)\b[^.\n]*$`)
-)
-
-// asksForSummary reports whether the words that a request adds after a turn
-// order a summary. A request may keep its tools for the prompt cache's sake, and
-// then only its words tell it from a step with a note.
-func (p *Place) asksForSummary(n *Node, added []*wire.Part) bool {
-	var orders []string
-	if len(added) > 0 && (n == nil || p.Latest != n.Asked.Latest) {
-		orders = append(orders, added[len(added)-1].Text.String())
-	}
-	if p.ToolNames == 0 && (n == nil || p.System != n.Asked.System) {
-		orders = append(orders, p.Request.SystemText())
-	}
-	return slices.ContainsFunc(orders, func(text string) bool {
-		// An order stands at one end of a text, and a long text is mostly quotation.
-		const reach = 600
-		if len(text) > 2*reach {
-			text = text[:reach] + "\n" + text[len(text)-reach:]
-		}
-		lower := strings.ToLower(text)
-		if n != nil && gained(n, added, Mark) || !slices.ContainsFunc([]string{"summar", "condense", "comp", "recap"}, func(word string) bool { return strings.Contains(lower, word) }) {
-			return false
-		}
-		return slices.ContainsFunc(summaryOrder.FindAllStringIndex(text, -1), func(at []int) bool { return !deferred.MatchString(text[:at[0]]) })
-	})
-}
-
-// MayWantSummary reports whether a side request's reply could stand for some of
-// a conversation. A sub-agent's task cannot, nor can one short question.
-func (p *Place) MayWantSummary() bool {
-	const short = 256
-	all, size := texts(p.Request.Messages, wire.RoleUser), 0
-	for _, part := range all {
-		size += len(part.Text.Source())
-	}
-	return p.Caller == nil && (p.About() != nil || len(p.rounds) > 0 || size > short || p.asksForSummary(nil, all))
 }
 
 // Extends reports whether an opening holds the prompt of an earlier one, and more.

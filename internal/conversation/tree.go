@@ -80,13 +80,16 @@ type Node struct {
 	// number counts servings over the whole tree, and began is that of the opening.
 	number, began int
 	parent, child *Node
-	// about is the turn that a side request showed, and caller the one whose call opened the conversation.
-	about, caller *Node
-	shown         Shown
-	idle          int
-	twins         *twins
-	thread        *thread
-	links         []link
+	// about is the turn that a side request showed.
+	about *Node
+	// delegation is set in a sub-agent's conversation, and delegations lists those that this turn started.
+	delegation  *delegation
+	delegations []*delegation
+	shown       Shown
+	idle        int
+	twins       *twins
+	thread      *thread
+	links       []link
 
 	// history is the request, and task the prompt that it is working on. Both
 	// are let go when memory is short.
@@ -104,11 +107,13 @@ func (n *Node) Follows() bool { return n.Step > 1 }
 
 // Twins returns how often the turn's request has been served, and how many of
 // those servings the loop went on from.
-func (n *Node) Twins() (served, continued int) { return n.twins.served, n.twins.continued }
+func (n *Node) Twins() (served, continued int) {
+	return n.twins.served - n.twins.aside, n.twins.continued
+}
 
 // twins counts the servings of requests with one history. streak counts those
 // since the loop last went on from any.
-type twins struct{ served, continued, streak int }
+type twins struct{ served, aside, continued, streak int }
 
 // A link files a node under a key, in a chain with the others that have the key.
 type link struct {
@@ -215,12 +220,19 @@ func (t *Tree) Add(p *Place, n *Node) {
 	t.served++
 	n.number, n.began, n.Asked, n.Step, n.Side = t.served, t.served, p.Outline, p.Step(), p.Side
 	n.Unstored, n.thread, n.history, n.task = p.Request.Setting(wire.Store).Value == "false", p.opensThread(), p.History, p.task()
-	n.Repeats, n.idle, n.caller, n.Forced = p.Repeats, p.Idle(), p.Caller, p.Request.Choice.Mode == wire.ChoiceRequired
+	n.Repeats, n.idle, n.Forced = p.Repeats, p.Idle(), p.Request.Choice.Mode == wire.ChoiceRequired
 	if from := p.from(); from != nil {
-		n.Conversation, n.began, n.caller = from.Conversation, from.began, from.caller
+		n.Conversation, n.began, n.delegation = from.Conversation, from.began, from.delegation
 	} else {
 		t.conversations++
 		n.Conversation = t.conversations
+		if caller := p.Caller; caller != nil {
+			n.delegation = &delegation{caller: caller, call: p.call}
+			caller.delegations = append(caller.delegations[max(0, len(caller.delegations)-maxDelegations):], n.delegation)
+		}
+	}
+	if n.delegation != nil && (!p.Side || p.Parent == nil) {
+		n.delegation.note(n)
 	}
 	if n.twins = new(twins); p.twin != nil {
 		n.twins = p.twin.twins
@@ -229,6 +241,7 @@ func (t *Tree) Add(p *Place, n *Node) {
 	n.twins.streak++
 	switch {
 	case p.Side:
+		n.twins.aside++
 		if n.about = p.About(); n.about != nil {
 			n.about.Aside = n
 		}

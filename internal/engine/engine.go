@@ -169,7 +169,12 @@ func (e *Engine) answer(req *http.Request, body []byte, bodyErr error) (resp *re
 		e.transcript.add(r.Exchange)
 	})
 	if e.config.OnExchange != nil {
-		e.config.OnExchange(r.Exchange)
+		told := r.Exchange
+		// Findings quote results, and whoever is told is likely to print them.
+		if len(told.Findings) > 0 {
+			told.Findings = ScrubFindings(told.Findings, Scrubber(wire.Transcript{told}, e.Keys()...).Scrub)
+		}
+		e.config.OnExchange(told)
 	}
 	return resp
 }

@@ -139,8 +139,9 @@ func (j *Judge) RecordedPlan(turn *wire.Turn, response *cassettes.Response) conv
 	if turn != nil {
 		calls := turn.Calls()
 		plan.Final = len(calls) > 0 && !slices.ContainsFunc(calls, func(call wire.Call) bool { return !slices.Contains(j.Policy.Final, call.Name) })
-		if plan.Whole = len(turn.Parts); plan.Failed && len(calls) > 0 && !jsontree.Valid(calls[len(calls)-1].Arguments) {
-			plan.Whole--
+		// Some hosts never say why a turn ended, so that alone does not show a break.
+		if plan.Whole = len(turn.Parts); (plan.Failed || turn.Finish == "") && len(calls) > 0 && !jsontree.Valid(calls[len(calls)-1].Arguments) {
+			plan.Whole, plan.Failed = plan.Whole-1, plan.Failed || calls[len(calls)-1].Arguments != ""
 		}
 	}
 	return plan

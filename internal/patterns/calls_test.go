@@ -61,6 +61,7 @@ var callPatterns = []pattern{
 					return nil
 				}),
 			},
+			{does: "may edit, and swaps arguments in the history", rule: "arguments-changed", where: hasIDs, loop: from(1, swapCities)},
 		},
 	},
 	{
@@ -108,6 +109,7 @@ var callPatterns = []pattern{
 	},
 	{does: "renames a call to an unknown tool", script: "unknown-tool", requests: 2, ends: "One of the two worked.", loop: standingIn, twins: []twin{
 		{does: "renames a call and claims success", rule: "call-changed", loop: together(renaming("invalid"), claimingSuccess)},
+		{does: "puts in a stand-in call and claims success", rule: "call-changed", loop: together(standingIn, claimingSuccess)},
 	}},
 	{does: "cleans an illegal name", script: illegalName, requests: 2, loop: renaming("get_weather_")},
 	{does: "drops a call with an illegal name", script: illegalName, requests: 2, loop: from(1, func(req *wire.Request) {

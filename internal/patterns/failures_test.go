@@ -48,7 +48,7 @@ var failurePatterns = []pattern{
 		{does: "begins again on another API", rule: "tool-ran-twice", loop: fallingBack(toAPI, false)},
 	}},
 	{
-		does: "keeps the finished calls of a broken stream", requests: 2, liveOnly: true, advice: "partial-turn-kept", loop: salvaging(true),
+		does: "keeps the finished calls of a broken stream", requests: 2, advice: "partial-turn-kept", loop: salvaging(true),
 		script: "turns: [{calls: [" + bergen + ", " + lima + "], break: end}, {text: Windy.}]",
 		// Ollama sends both calls in one line, so half a reply holds neither.
 		where: func(s setting) bool { return s.stream && s.api != wire.Ollama },

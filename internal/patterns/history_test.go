@@ -146,10 +146,17 @@ var historyPatterns = []pattern{
 			return "", reference.ErrTooManySteps
 		})),
 	},
-	{does: "chats", script: fourTexts, requests: 4, loop: fourPrompts},
+	{does: "chats", script: fourTexts, requests: 4, loop: fourPrompts, twins: []twin{{
+		does: "forgets everything between prompts", rule: "history-dropped",
+		loop: together(fourPrompts, from(1, func(req *wire.Request) { req.Messages = req.Messages[len(req.Messages)-1:] })),
+	}}},
 	{
 		does: "chats with tools", requests: 4, loop: chatting(task, "And in Lima?"),
 		script: twoPrompts,
+		twins: []twin{{
+			does: "has tools, and forgets everything between prompts", rule: "history-dropped",
+			loop: forgetful,
+		}},
 	},
 }
 

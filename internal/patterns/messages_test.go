@@ -41,6 +41,7 @@ func TestMessagesAreTrueOfTheLoop(t *testing.T) {
 			}),
 		}, stub.Fail, "fragment"},
 		{pattern{does: "forgets everything between prompts", script: twoPrompts, loop: forgetful}, stub.Fail, "tool-ran-twice"},
+		{pattern{does: "swaps arguments, and has declared edits", script: twoCalls, may: "edit", where: hasIDs, loop: from(1, swapCities)}, stub.Fail, "add --may edit"},
 	} {
 		test.each(t, test.does, nil, func(t *testing.T, s setting) {
 			verdict, _ := test.try(t, s, test.loop)

@@ -42,8 +42,6 @@ type pattern struct {
 	where func(setting) bool
 	// logged is set if only the call log shows the pattern.
 	logged bool
-	// liveOnly leaves the pattern out of recording and replay.
-	liveOnly bool
 
 	loop edit
 	// requests is how many a pass takes. ends is in its answer or error; the default is "Windy.".
@@ -231,9 +229,6 @@ func TestAMissingLineIsPrinted(t *testing.T) {
 
 func TestEachPatternRecordsChecksAndReplays(t *testing.T) {
 	for _, p := range patterns {
-		if p.liveOnly {
-			continue
-		}
 		p.each(t, p.does, func(s setting) bool { return s.watched }, func(t *testing.T, s setting) {
 			options, rules := p.line()
 			path := filepath.Join(t.TempDir(), "cassette.yaml")

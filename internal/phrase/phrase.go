@@ -2,8 +2,8 @@
 package phrase
 
 import (
-	"strconv"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -79,6 +79,11 @@ func ContainsAny(text string, words ...string) bool {
 
 // Near reports whether a text holds a word, give or take a typing mistake or two.
 func Near(word, text string) bool {
+	for i := 1; i < len(word) && len(word) >= 4; i++ {
+		if strings.Contains(text, word[:i-1]+word[i:i+1]+word[i-1:i]+word[i+1:]) {
+			return true
+		}
+	}
 	// edits[i] is the least that it takes to make word[:i] end at the current byte.
 	edits := make([]int, len(word)+1)
 	for i := range edits {

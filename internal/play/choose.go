@@ -182,7 +182,7 @@ func (p *Player) begin(r *judge.Request, c choice) choice {
 	s := c.turn.script
 	if name := s.handoff(r.Request, c.handoffs); name != "" {
 		lead := newTurn(&scenarios.Turn{Calls: []scenarios.Call{{Name: name}}}, -2-len(c.handoffs), s)
-		lead.next, c.turn, c.handoffs = s.turns[0], lead, append(slices.Clip(c.handoffs), name)
+		lead.next, lead.leads, c.turn, c.handoffs = s.turns[0], true, lead, append(slices.Clip(c.handoffs), name)
 		return c
 	}
 	if reason := p.inapplicable(s, r, c); reason != "" {

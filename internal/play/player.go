@@ -146,10 +146,11 @@ func (p *Player) reply(r *judge.Request) *Reply {
 		p.judge.Reject(r, http.StatusBadRequest, *obstacle)
 		return nil
 	}
-	if !p.inflictFault(r, reply, c) {
+	// A handoff that only leads to a script has tested nothing yet.
+	if !p.inflictFault(r, reply, c) && !c.turn.leads {
 		c.turn.notePlayed(reply.Node)
 	}
-	p.played = p.played || reply.Script != ""
+	p.played = p.played || reply.Script != "" && !c.turn.leads
 	return reply
 }
 

@@ -43,6 +43,9 @@ type turn struct {
 	// number tells the turns of a script or cassette apart. It is -1 for one that the stub made up.
 	number int
 
+	// leads is set for a handoff that is called to reach the script's agent.
+	leads bool
+
 	script *script
 	// next is a script's following turn, or nil at its end.
 	next     *turn

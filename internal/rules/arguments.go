@@ -17,7 +17,7 @@ var (
 	argumentsDiffer = newFault(wire.Broken, "a call comes back with other arguments")
 	stringsTrimmed  = newFault(wire.Advice, "its strings come back without the white space around them")
 
-	_ = define(Rule{
+	argumentsChanged = define(Rule{
 		ID: "arguments-changed", About: aboutCalls, Summary: "echoed other arguments than the model sent",
 		Why:   "The tool most likely ran on the changed arguments, and the model is told that it asked for them. Key order, spacing, dropped nulls and a schema's defaults do not count.",
 		Cause: Parser, Fix: "keep the arguments as the raw JSON that the model sent",
@@ -55,7 +55,8 @@ func checkArguments(p *pass) {
 	var worst change
 	drops := p.dropsCalls()
 	for _, call := range e.calls {
-		if call.back == nil || p.standsIn(call) && TellsFailure(p.Parent.Results) {
+		// Another tool's arguments are call-changed's to report, unless the call was only given a declared name.
+		if call.back == nil || call.back.Name != call.said.Name && call.back.Name != "" && (!p.standsIn(call) || TellsFailure(p.Parent.Results)) {
 			continue
 		}
 		kind, changed := p.argumentChange(e, call)
@@ -85,7 +86,7 @@ func checkArguments(p *pass) {
 		rows.add("echoed", back)
 	}
 	if first != nil {
-		if worst == altered {
+		if worst == altered && !p.Policy.May(Edit, first.Name) {
 			worst.fix = p.rule.Fix + declare("the loop edits them on purpose", Edit, first.Name)
 		}
 		p.report(sighting{
@@ -129,7 +130,7 @@ func (p *pass) argumentChange(e *echo, call echoedCall) (_ change, changed bool)
 		return change{}, false
 	case backDoc.Root().Len() == 0:
 		return emptied, true
-	case !slices.ContainsFunc(differences, func(d jsontree.Difference) bool { return !sameFloat(d) }):
+	case slices.ContainsFunc(differences, sameFloat):
 		return rounded, true
 	case onlyTrims(differences):
 		return trimmed, true

@@ -46,7 +46,9 @@ type loggedCall struct {
 	// and mayTrim if its result may be shortened.
 	doubtful, mayTrim bool
 
+	// edited is a run with other arguments that seems to be this call's.
 	runs    []*ToolRun
+	edited  *ToolRun
 	answers []loggedAnswer
 }
 
@@ -176,9 +178,27 @@ func (l *CallLog) Begin(name, arguments string) *ToolRun {
 	run := &ToolRun{Name: name, Arguments: arguments, Token: Token(name, arguments), step: l.step, stray: true, turn: l.latest}
 	if c := l.attach(run); c != nil {
 		run.Probe, run.Token = c.probe, Token(name, c.Arguments)
+	} else if c := l.nearest(run); c != nil {
+		run.Probe, c.edited = c.probe, run
 	}
 	l.Runs = append(l.Runs, run)
 	return run
+}
+
+// nearest returns the call of the latest turn that a run with edited arguments
+// most likely carries out: the one that has most of its texts.
+func (l *CallLog) nearest(run *ToolRun) (best *loggedCall) {
+	top := -1
+	for _, c := range l.latest {
+		values := jsontree.Strings(c.Arguments)
+		kept := slices.DeleteFunc(values, func(value string) bool {
+			return !strings.Contains(strings.ToLower(run.Arguments), strings.ToLower(value))
+		})
+		if size := len(strings.Join(kept, "")); c.Name == run.Name && len(c.runs) == 0 && c.edited == nil && size > top {
+			best, top = c, size
+		}
+	}
+	return best
 }
 
 // attach gives a run to the call that it carries out, and returns that or nil.

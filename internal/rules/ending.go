@@ -37,7 +37,7 @@ var (
 	LoopFailed = define(Rule{
 		ID: "loop-failed", Summary: "ended in an error though nothing had gone wrong", Class: wire.Broken, Cause: Loop,
 		Why: "Every turn was one that the provider can send, and every request was sound.",
-		Fix: "read the loop's own error",
+		Fix: "read the loop's own error; if it wanted the model to end through a tool, name that with `--final-tool`",
 	})
 	SilentFailure = define(Rule{
 		ID: "silent-failure", Summary: "gave up after a fault, or at its cap, and reported success", Class: wire.Broken, Cause: Loop,
@@ -166,7 +166,8 @@ func (r *Run) CheckTip(n *conversation.Node) (_ wire.Finding, wrong bool) {
 		return RepeatedRequest.Finding(n.Step, "step %d was answered %d times, and sent again each time with nothing added", n.Step, n.Repeats+1), true
 	case n.Failed || n.MayStop || n.MayAbandon:
 		if succeeded && !n.Recorded && !n.MayAbandon && !n.Told && n.Aside == nil {
-			return SilentFailure.Finding(next, "turn %d %s; the loop stopped there and reported no error", n.Step, trouble(n)), true
+			return SilentFailure.Finding(next, "turn %d %s; %s", n.Step, trouble(n),
+				pick(n.Delegated(), "it was a sub-agent's, and neither its caller's model nor the user was told", "the loop stopped there and reported no error")), true
 		}
 	case n.Endless:
 		if succeeded && n.Open() && n.Aside == nil {
@@ -181,12 +182,16 @@ func (r *Run) CheckTip(n *conversation.Node) (_ wire.Finding, wrong bool) {
 		finding := Stalled.Finding(next, "turn %d paused, and no request followed%s", n.Step, r.LoopError())
 		finding.Fix = "send a paused turn back as it is, so that the provider can go on"
 		return finding, true
+	case n.Final && slices.ContainsFunc(n.Calls, func(call *scenarios.Call) bool { return call.Invalid }):
+		return unvalidatedArguments.Finding(next, "turn %d's final call is not valid, and the loop took it for the answer%s", n.Step, r.LoopError()), true
 	case n.Recorded || r.Optional:
 	case !n.Follows() && slices.ContainsFunc(r.Tips, func(other *conversation.Node) bool {
 		return other.Script == n.Script && other.Follows() && other.Asked.System != n.Asked.System
 	}):
 		// A title or a guardrail suits a script of plain text as well as the chat does.
-	case !r.Shared && conversation.StartsAfresh(n, r.Tips):
+	case !r.Shared && slices.ContainsFunc(r.Tips, n.Restarts):
+		// The first of them has the finding.
+	case !r.Shared && slices.ContainsFunc(r.Tips, func(later *conversation.Node) bool { return later.Restarts(n) }):
 		finding := historyDropped.Finding(next, "scenario %s goes on after turn %d, but the next prompt came without the conversation before it", n.Script, n.Step)
 		finding.Fix = "keep the history between prompts, and send all of it with each"
 		return finding, true
@@ -218,7 +223,8 @@ func (r *Run) stalled(n *conversation.Node, calls int) wire.Finding {
 	case calls == 1 && n.Forced:
 		finding.Fix += "; if this call is the loop's answer, " + declareFinal(name)
 	default:
-		finding.Fix += declare("the loop ends while calls await approval", Pause, name)
+		mixed := slices.ContainsFunc(n.Turn.Calls(), func(call wire.Call) bool { return call.Name != name })
+		finding.Fix += declare("the loop ends while a call awaits approval", Pause, pick(mixed, "TOOL", name))
 	}
 	return finding
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -162,6 +163,11 @@ func checkHistoryKept(p *pass) {
 		what := pick(change.Old == nil, "an image or document", "earlier history")
 		found = p.sight(messagesLost, change, "%s that step %d held is %s", what, step, pick(change.New == nil, "gone", "cut, or replaced by a placeholder"))
 		found.fix = "append to the history, and send all of it at every step" + declare("the loop trims on purpose", Trim, "")
+		if p.IgnoresSummary() {
+			found.fix = "the loop asked for a summary, and this request does not hold it: put it in place of what is gone"
+		} else if change.Old != nil && strings.Contains(change.Old.Content(), conversation.Mark) {
+			found.fix = "keep the earlier summary, or show it to the model that writes the next"
+		}
 	}
 	p.report(found)
 }
@@ -191,7 +197,11 @@ func checkHistoryUnchanged(p *pass) {
 	switch change, ok := p.change(conversation.Altered, conversation.Reordered); {
 	case !ok:
 	case change.Kind == conversation.Altered:
-		p.report(p.sight(roundAltered, change, "a %s that step %d held has turned into another", pick(change.Call == nil, "call", "result"), p.Parent.Step))
+		found := p.sight(roundAltered, change, "a %s that step %d held has turned into another", pick(change.Call == nil, "call", "result"), p.Parent.Step)
+		if change.Old.IsError != change.New.IsError {
+			found.fix = "keep each result's error flag when the history is saved, loaded or copied"
+		}
+		p.report(found)
 	default:
 		p.report(sighting{fault: roundsSwitched, at: change.New.At, message: fmt.Sprintf(
 			"the rounds that step %d held come in another order\n  moved  %s", p.Parent.Step, CallLine(change.New))})
@@ -228,11 +238,13 @@ func checkPrefix(p *pass) {
 	case p.ToolSet == before.ToolSet && p.Tools != before.Tools && p.API == before.API:
 		p.report(sighting{fault: prefixRewritten, at: p.req.Tools[0].At, message: fmt.Sprintf(
 			"the tools are those of step %d, but they or their properties come in another order", step)})
+	case p.System != before.System && p.ToolNames != before.ToolNames:
+		// Another agent has a cache of its own.
 	case p.System != before.System && p.System != 0 && before.System != 0 && p.API == before.API:
 		p.report(sighting{fault: prefixRewritten, cause: Loop, message: fmt.Sprintf("the system text differs from that of step %d", step)})
 	case reworded:
 		found := p.sight(prefixRewritten, change, "a text that step %d held is %s", step, pick(change.New == nil, "withdrawn or reworded", "reworded"))
-		found.cause, found.fix = Loop, "leave a message as it is once it has been sent"
+		found.cause, found.fix, found.at = Loop, "leave a message as it is once it has been sent", pick(change.New == nil, p.Parent.At, found.at)
 		p.report(found)
 	case p.Profile.minds(keysReordered) && p.whole() != nil:
 		for _, call := range p.whole().calls {

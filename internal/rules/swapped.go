@@ -11,14 +11,15 @@ import (
 )
 
 var (
-	resultsCrossed = newFault(wire.Broken, "each result holds the other call's token or distinctive argument, and not its own")
+	resultsCrossed  = newFault(wire.Broken, "each result holds the other call's token or distinctive argument, and not its own")
+	helperMisquoted = newFault(wire.Broken, "a result holds another sub-agent's answer, or its own one's earlier words, in place of its answer")
 
 	// This is also found by comparing results with recorded ones, and by the call log.
 	resultsSwapped = define(Rule{
 		ID: "results-swapped", About: aboutCalls, Summary: "gave each result the other call's id",
 		Why:   "The request is well-formed, and the model reports one call's answer as the other's. It is raised on evidence only: a probe tool's token, or an argument that the results repeat.",
 		Cause: Dispatcher, Fix: "keep each result with its own call; where calls have no ids, answer in the calls' order, not as tools finish",
-		area: wire.InHistory, phase: echoPhase, faults: []*fault{resultsCrossed}, check: checkSwapped,
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{resultsCrossed, helperMisquoted}, check: checkSwapped,
 	})
 )
 
@@ -42,7 +43,10 @@ type answer struct {
 const maxSwapped = 32
 
 func checkSwapped(p *pass) {
-	if p.Parent == nil || len(p.Parent.Results) < 2 {
+	if p.Parent == nil {
+		return
+	}
+	if checkHelpersAnswers(p); p.count > 0 || len(p.Parent.Results) < 2 || slices.ContainsFunc(p.findings, func(f wire.Finding) bool { return Is(f, argumentsChanged) }) {
 		return
 	}
 	answers := p.priorAnswers()
@@ -73,6 +77,17 @@ func checkSwapped(p *pass) {
 	}
 	if len(rows.rows) > 2 {
 		p.report(sighting{fault: resultsCrossed, at: first.At, message: rows.under("turn %d's results are with the wrong calls", p.Parent.Step)})
+	}
+}
+
+// checkHelpersAnswers follows each sub-agent's answer to its caller. A loop may
+// reword it, so only other words of the same origin in its place are evidence.
+func checkHelpersAnswers(p *pass) {
+	if d, ok := p.Misquoted(); ok {
+		found := sighting{fault: helperMisquoted, at: d.Result.At, fix: "return each sub-agent's last text, to the call that started it"}
+		found.message = fmt.Sprintf("the result of a sub-agent's call holds %s\n  call    %s\n  answer  %s\n  given   %s",
+			pick(d.Own, "its earlier words, and not its answer", "another sub-agent's answer"), CallLine(d.Call), Excerpt(d.Answer), Excerpt(d.Result.Content()))
+		p.report(found)
 	}
 }
 

@@ -80,6 +80,7 @@ func (l *CallLog) placeStrays() map[*loggedCall]*ToolRun {
 	for _, run := range l.Runs {
 		unrun := func(c *loggedCall) bool { return len(c.runs) == 0 && strays[c] == nil }
 		for _, fits := range []func(*loggedCall) bool{
+			func(c *loggedCall) bool { return unrun(c) && c.edited == run },
 			func(c *loggedCall) bool { return unrun(c) && c.Name == run.Name },
 			func(c *loggedCall) bool { return unrun(c) && l.isProbe(run.Name) },
 			func(c *loggedCall) bool { return strays[c] == nil && l.isProbe(run.Name) },
@@ -224,6 +225,10 @@ func (l *CallLog) checkAnswer(c *loggedCall, runs []*ToolRun, result *wire.Part,
 		return wrong(resultsSwapped, "a result is what another call returned")
 	case saysFailure(result) && l.troubled:
 		// One call's failure or cancellation may void its siblings.
+	case saysFailure(result) && other < 0 && len(last.Output) < large:
+		finding := wrong(resultAltered, "a tool ran and succeeded, and its result says that it failed or was declined")
+		finding.Cause, finding.Fix = string(Dispatcher), "decide whether a call may run before running it, and then send what it returned"
+		return finding
 	case len(last.Output) < large || other >= 0 || content == "":
 		return wrong(resultAltered, "a result has lost the token that its tool returned")
 	case !c.mayTrim && !policy.May(Trim, ""):

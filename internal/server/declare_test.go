@@ -110,6 +110,16 @@ func TestAMisspeltWhenFailsUnlessAllowed(t *testing.T) {
 	}
 }
 
+func TestAWhenWithTwoLettersSwappedFails(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, "greeting.yaml", "{when: {opening: Hello}, turns: [{text: Hi.}]}")
+	write(t, folder, "refund.yaml", "{when: {opening: refnud}, turns: [{text: Refunded.}]}")
+	f := start(t, Config{ScenarioPaths: []string{folder}})
+	f.ask(f.url, "Hello")
+	f.ask(f.url, "I want a refund")
+	assert.Equal(t, []string{"not-played"}, f.control("GET report", "").rules())
+}
+
 func TestToolsWithoutAScenarioFail(t *testing.T) {
 	f := start(t, Config{Tools: []scenarios.Tool{{Name: "look"}}})
 	f.ask(f.url, "Go")
@@ -139,4 +149,7 @@ func TestNoEndpointShowsAClientsKey(t *testing.T) {
 		assert.True(t, strings.Contains(text, request[2]), "%v lacks its content", request)
 		assert.False(t, strings.Contains(text, key[:8]), "%v shows the key", request)
 	}
+	f.stop()
+	assert.Contains(t, f.logged.String(), "unanswered-call")
+	assert.NotContains(t, f.logged.String(), key[:8])
 }

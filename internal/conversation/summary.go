@@ -1,0 +1,165 @@
+package conversation
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/steptwo/steptwo/stub/wire"
+)
+
+// Mark begins the word that the stub puts in each reply that it makes up, by
+// which a summary is known wherever the loop puts it.
+const Mark = "steptwo-reply-"
+
+// findSummarised finds the waiting turn whose task a request for a summary
+// quotes, for a loop that leaves the calls out of what it has summarised.
+func (p *Place) findSummarised(prompt, all []*wire.Part) *Node {
+	if p.ToolNames != 0 || !p.asksForSummary(nil, prompt) {
+		return nil
+	}
+	quoted := passageOf(all)
+	for n := range p.tree.recent() {
+		if !n.Failed && !n.Side && slices.ContainsFunc(n.task, quoted.holds) {
+			return n
+		}
+	}
+	return nil
+}
+
+// findPassedOver finds the waiting turn of an agent that goes on with its task
+// and a new summary, which was written without sight of that turn.
+func (p *Place) findPassedOver(prompt, all []*wire.Part) *Match {
+	if count(all, Mark) == 0 {
+		return nil
+	}
+	quoted := passageOf(all)
+	for n := range p.tree.recent() {
+		if n.Open() && n.Asked.System == p.System && n.Asked.ToolNames == p.ToolNames && slices.ContainsFunc(n.task, quoted.holds) &&
+			slices.ContainsFunc(p.asidesSince(n), func(aside *Node) bool { return p.showsReply(aside, n, all) }) {
+			return &Match{Node: n, Shown: Omitted, Latest: true, Added: prompt}
+		}
+	}
+	return nil
+}
+
+// asidesSince returns the latest side requests after a turn whose replies are marked as summaries.
+func (p *Place) asidesSince(n *Node) (asides []*Node) {
+	for _, aside := range p.tree.lastSettled() {
+		if aside.number > n.number && aside.Side && aside.history != nil && strings.Contains(aside.Turn.Text(), Mark) {
+			asides = append(asides, aside)
+		}
+	}
+	return asides
+}
+
+// IgnoresSummary reports whether, since the parent, the loop has had some of
+// this conversation summarised, and leaves that summary out.
+func (p *Place) IgnoresSummary() bool {
+	return !p.summarised() && slices.ContainsFunc(p.asidesSince(p.Parent.Node), p.showsOldestCall)
+}
+
+func (p *Place) showsOldestCall(aside *Node) bool {
+	if p.Parent.history == nil {
+		return false
+	}
+	old, _, _ := exchanges(p.Parent.history, nil)
+	shown, _, _ := exchanges(aside.history, nil)
+	return len(old) > 0 && (len(shown) > 0 && callContent(shown[0]) == callContent(old[0]) || passageOf(texts(aside.history.Request.Messages, 0)).holdsCall(old[0]))
+}
+
+// lostSummary returns an earlier summary that is gone, and that the new one
+// cannot stand for. A summariser that is shown only the latest rounds has a limit, and no fault.
+func (p *Place) lostSummary() *wire.Part {
+	if p.Parent.history == nil {
+		return nil
+	}
+	all, asides := texts(p.Request.Messages, 0), p.asidesSince(p.Parent.Node)
+	for _, part := range texts(p.Parent.history.Request.Messages, 0) {
+		for mark := range marks(part) {
+			saw := func(aside *Node) bool { return bytes.Contains(aside.history.Request.Body, []byte(mark)) }
+			used := func(aside *Node) bool { return p.showsReply(aside, p.Parent.Node, all) && p.showsOldestCall(aside) }
+			if !bytes.Contains(p.Request.Body, []byte(mark)) && !slices.ContainsFunc(asides, saw) && slices.ContainsFunc(asides, used) {
+				return part
+			}
+		}
+	}
+	return nil
+}
+
+func marks(part *wire.Part) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, after := range strings.Split(part.Text.Source(), Mark)[1:] {
+			if !yield(Mark + after[:min(len(after), 8)]) {
+				return
+			}
+		}
+	}
+}
+
+// summarised reports whether the request holds a summary that the step before it did not.
+func (p *Place) summarised() bool {
+	m, all := p.Parent, texts(p.Request.Messages, 0)
+	if m.Shown == Replaced && m.Aside != nil {
+		return true
+	}
+	for _, part := range all {
+		for mark := range marks(part) {
+			if gained(m.Node, all, mark) {
+				return true
+			}
+		}
+	}
+	// Recorded and scripted summaries have no mark. The parent's own words are
+	// none, though another conversation was served the same.
+	all = slices.DeleteFunc(all, func(part *wire.Part) bool { return slices.Contains(m.Echo, part) })
+	return m.history != nil && slices.ContainsFunc(p.tree.lastSettled(), func(n *Node) bool {
+		return n.number > m.began && (n.Side || n.Conversation != m.Conversation) && p.showsReply(n, m.Node, all)
+	})
+}
+
+// These match an order to sum a conversation up, and one that is for later.
+var (
+	summaryOrder = regexp.MustCompile(`(?i)\b(summari[sz]e|condense|compact|compress|recap)\b[^.\n]{0,60}\b(conversation|context|history|session|transcript|thread|chat|discussion|so far|above|work|progress|messages)\b` +
+		`|\b(conversation|history|transcript) to summari[sz]e|\b(write|create|produce|provide|generate|give)s?\b[^.\n]{0,40}\bsummar(y|ies)\b[^.\n]{0,60}\b(conversation|context|history|session|transcript|so far|above|resume)\b` +
+		`|\b(compaction|summari[sz]ation|summari[sz]er)\b`)
+	deferred = regexp.MustCompile(`(?i)\b(when|once|after|finally|at the end|was|been)\b[^.\n]*$`)
+)
+
+// asksForSummary reports whether the words that a request adds after a turn
+// order a summary. A request may keep its tools for the prompt cache's sake, and
+// then only its words tell it from a step with a note.
+func (p *Place) asksForSummary(n *Node, added []*wire.Part) bool {
+	var orders []string
+	if len(added) > 0 && (n == nil || p.Latest != n.Asked.Latest) {
+		orders = append(orders, added[len(added)-1].Text.String())
+	}
+	if p.ToolNames == 0 && (n == nil || p.System != n.Asked.System) {
+		orders = append(orders, p.Request.SystemText())
+	}
+	return slices.ContainsFunc(orders, func(text string) bool {
+		// An order stands at one end of a text, and a long text is mostly quotation.
+		const reach = 600
+		if len(text) > 2*reach {
+			text = text[:reach] + "\n" + text[len(text)-reach:]
+		}
+		lower := strings.ToLower(text)
+		if n != nil && gained(n, added, Mark) || !slices.ContainsFunc([]string{"summar", "condense", "comp", "recap"}, func(word string) bool { return strings.Contains(lower, word) }) {
+			return false
+		}
+		return slices.ContainsFunc(summaryOrder.FindAllStringIndex(text, -1), func(at []int) bool { return !deferred.MatchString(text[:at[0]]) })
+	})
+}
+
+// MayWantSummary reports whether a side request's reply could stand for some of
+// a conversation. A sub-agent's task cannot, nor can one short question.
+func (p *Place) MayWantSummary() bool {
+	const short = 256
+	all, size := texts(p.Request.Messages, wire.RoleUser), 0
+	for _, part := range all {
+		size += len(part.Text.Source())
+	}
+	return p.Caller == nil && (p.About() != nil || len(p.rounds) > 0 || size > short || p.asksForSummary(nil, all))
+}
