@@ -98,11 +98,11 @@ func (j *job) fitSchema(tool *wire.Tool) {
 	if tool.Type != "" || tool.Subset || j.same && !j.StrictSchemas && j.recorded {
 		return
 	}
-	name := rules.Excerpt(tool.Name)
+	name := func() string { return rules.Excerpt(tool.Name) }
 	if tool.Schema != "" && !j.profile.TakesSchema(tool.Schema, false) {
 		if explicit := makeExplicit(tool.Schema); j.profile.TakesSchema(explicit, false) {
 			tool.Schema = explicit
-			j.note(Added, tool.SchemaAt, "the `type` or `items` that the schema of %s left unsaid", name)
+			j.note(Added, tool.SchemaAt, "the `type` or `items` that the schema of %s left unsaid", name())
 		}
 	}
 	switch {
@@ -114,17 +114,17 @@ func (j *job) fitSchema(tool *wire.Tool) {
 			obstacle = "it has an untyped value or a keyword that " + string(j.profile.Provider) + " does not take there"
 		}
 		if obstacle != "" {
-			j.note(Lost, tool.SchemaAt, "strict mode for %s: %s", name, obstacle)
+			j.note(Lost, tool.SchemaAt, "strict mode for %s: %s", name(), obstacle)
 			tool.Strict = false
 			return
 		}
 		for _, e := range edits {
-			j.note(e.kind, tool.SchemaAt, "in the schema of %s, %s", name, e.text)
+			j.note(e.kind, tool.SchemaAt, "in the schema of %s, %s", name(), e.text)
 		}
 		tool.Schema, tool.Strict = ready, true
 	case tool.Strict && !j.same && !j.profile.TakesSchema(cmp.Or(tool.Schema, api.NoParameters), true):
 		tool.Strict = false
-		j.note(Lost, tool.At, "strict mode for %s, whose schema does not qualify on %s as it is", name, j.profile.Provider)
+		j.note(Lost, tool.At, "strict mode for %s, whose schema does not qualify on %s as it is", name(), j.profile.Provider)
 	}
 }
 

@@ -3,6 +3,8 @@ package main
 import (
 	"slices"
 
+	"github.com/steptwo/steptwo/internal/judge"
+
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -70,12 +72,5 @@ func withoutBodies(e *stub.Exchange) stub.Exchange {
 }
 
 func (k *keeper) result(path string) report.Result {
-	result := report.Result{File: path, Transcript: k.transcript, Verdict: stub.Verdict{Requests: k.requests}}
-	if !k.judged {
-		result.Verdict.Outcome, result.Verdict.Reason = stub.Skip, "no request for a model's turn"
-		if k.requests > 0 {
-			result.Verdict.Reason = "the requests' bodies were not recorded"
-		}
-	}
-	return result
+	return report.Result{File: path, Transcript: k.transcript, Verdict: judge.OfCassette(k.requests, k.judged)}
 }

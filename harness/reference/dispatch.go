@@ -51,7 +51,7 @@ func run(ctx context.Context, tools []Tool, call wire.Call) (string, error) {
 	if i < 0 {
 		return "", fmt.Errorf("unknown tool %q", call.Name)
 	}
-	arguments := orEmptyObject(call.Arguments)
+	arguments := jsontree.OrEmptyObject(call.Arguments)
 	if !isObject(arguments) {
 		return "", fmt.Errorf("invalid arguments for %s: not a JSON object", call.Name)
 	}
@@ -59,14 +59,6 @@ func run(ctx context.Context, tools []Tool, call wire.Call) (string, error) {
 		return "", fmt.Errorf("invalid arguments for %s: %w", call.Name, err)
 	}
 	return tools[i].Run(ctx, arguments)
-}
-
-// orEmptyObject reads the ways in which hosts say "no arguments".
-func orEmptyObject(arguments string) string {
-	if trimmed := strings.TrimSpace(arguments); trimmed == "" || trimmed == "null" {
-		return "{}"
-	}
-	return arguments
 }
 
 func isObject(text string) bool {

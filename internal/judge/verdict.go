@@ -168,6 +168,18 @@ func (f *findings) blame(part rules.Cause) {
 	}
 }
 
+// OfCassette returns the verdict that goes with a cassette's exchanges, which
+// hold the findings. It is a skip unless one of its requests could be judged.
+func OfCassette(requests int, judged bool) wire.Verdict {
+	switch {
+	case judged:
+		return wire.Verdict{Requests: requests}
+	case requests > 0:
+		return wire.Verdict{Outcome: wire.Skip, Requests: requests, Reason: "the requests' bodies were not recorded"}
+	}
+	return wire.Verdict{Outcome: wire.Skip, Reason: "no request for a model's turn"}
+}
+
 // Tested reports whether a run reached the model. One that did not has shown
 // nothing, not even a failure that was expected.
 func Tested(verdict wire.Verdict) bool {

@@ -58,11 +58,13 @@ type fieldChange struct {
 // compare returns the comparison, and the fresh parts that it did not take as results.
 func compare(e *stub.Exchange, fresh []sentPart, q quoter) (*comparison, []sentPart) {
 	said := e.Prior.Parts
-	if len(e.Echo) == 0 && e.Prior.Error != nil || len(e.Prior.Alternatives) > 0 && len(e.Findings) == 0 {
+	onlyNamed := len(e.Echo) == 0 && (e.Request.PreviousID != "" || e.Request.Remote)
+	// A turn that failed, or was summarised or quoted, has no copy and needs none.
+	excused := len(e.Echo) == 0 && (e.Prior.Error != nil || !onlyNamed && !e.Failed() && len(e.Results) == 0)
+	if excused || len(e.Prior.Alternatives) > 0 && len(e.Findings) == 0 {
 		return nil, fresh
 	}
 	c := comparer{quoter: q, fresh: fresh, waiting: map[string][]int{}, absent: dropped}
-	onlyNamed := len(e.Echo) == 0 && (e.Request.PreviousID != "" || e.Request.Remote)
 	if onlyNamed || slices.ContainsFunc(e.Echo, api.IsReference) {
 		c.absent = held
 	}

@@ -59,6 +59,22 @@ func TestStoredTurnIsNotShownAsDropped(t *testing.T) {
 	assert.Len(t, row.Results, 1)
 }
 
+func TestQuotedTurnIsNotShownAsDropped(t *testing.T) {
+	loop := weatherLoop(wire.OpenAIChat)
+	loop.EditRequest = func(req *wire.Request) {
+		text := ""
+		for _, message := range req.Messages {
+			for _, part := range message.Parts {
+				text += part.ID + " " + part.Name + " " + part.Content() + "\n"
+			}
+		}
+		req.Messages = []wire.Message{{Role: wire.RoleUser, Parts: []wire.Part{{Kind: wire.KindText, Text: wire.Plain(text)}}}}
+	}
+	result := play(t, twoCities(""), loop, "Weather?")
+	require.Equal(t, stub.Pass, result.Verdict.Outcome, "%v", result.Verdict)
+	assert.Nil(t, stepsOf(result)[1].Echo)
+}
+
 func TestMissingResult(t *testing.T) {
 	loop := weatherLoop(wire.OpenAIChat)
 	loop.EditRequest = func(req *wire.Request) { req.Messages = req.Messages[:min(len(req.Messages), 3)] }
