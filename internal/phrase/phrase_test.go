@@ -31,3 +31,27 @@ func TestPhrases(t *testing.T) {
 	assert.Equal(t, "a or b", Join([]string{"a", "b"}, " or "))
 	assert.Equal(t, `'it'\''s $HOME'`, ShellQuote("it's $HOME"))
 }
+
+func TestNear(t *testing.T) {
+	for _, test := range []struct {
+		why, word, text string
+		near            bool
+	}{
+		{"inside the text", "trip", "plan a trip today", true},
+		{"a wrong letter", "trip", "plan a trap today", true},
+		{"a missing letter", "weather", "the wether", true},
+		{"an extra letter", "weather", "the weatther", true},
+		{"the first letters swapped", "trip", "a rtip", true},
+		{"the middle letters swapped", "trip", "a tirp", true},
+		{"the last letters swapped", "router", "the routre", true},
+		{"two mistakes in a long word", "forecast", "the furecost", true},
+		{"two mistakes in a shorter word", "weather", "the wiathor", false},
+		{"three mistakes in any word", "forecast helper", "furecost halper", false},
+		{"a word of three letters", "map", "a map", true},
+		{"a mistake in three letters", "map", "a mop", false},
+		{"a swap in three letters", "map", "an amp", false},
+		{"no text", "trip", "", false},
+	} {
+		assert.Equal(t, test.near, Near(test.word, test.text), test.why)
+	}
+}
