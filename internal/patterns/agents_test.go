@@ -44,6 +44,17 @@ var agentPatterns = []pattern{
 		does: "hands over in a built-in scenario", script: "single", tools: []string{"transfer_to_forecaster", "get_weather"},
 		requests: 3, ends: done, loop: handingOver(false),
 	},
+	{does: "asks for a title during a handoff", script: handoff, requests: 4, loop: titledHandoff("You write titles.")},
+	{does: "asks for a title during a handoff, under the first agent's system text", script: handoff, requests: 4, loop: titledHandoff("You help people plan trips.")},
+	{does: "asks for a title during a handoff, with no system text", script: handoff, requests: 4, loop: titledHandoff("")},
+	{
+		does: "asks for a title during a built-in scenario's handoff", script: "single", tools: []string{"transfer_to_forecaster", "get_weather"},
+		requests: 4, ends: done, loop: titledHandoff("You write titles."),
+	},
+	{does: "asks for a title with its opening's messages", script: oneRound, requests: 3, loop: titled((*agent).ask, true), twins: []twin{
+		{does: "stalls after a title with the same messages", rule: "stalled", loop: titled(stalling, true)},
+		{does: "stalls before a title with the same messages", rule: "stalled", loop: titled(stalling, false)},
+	}},
 	{does: "runs a sub-agent that has no script", script: delegation, requests: 3, loop: delegating(errEnough)},
 	{does: "runs a sub-agent that could run sub-agents", script: delegation, requests: 3, loop: func(a *agent) {
 		depth := 0
@@ -57,11 +68,11 @@ var agentPatterns = []pattern{
 	{
 		does: "runs a scripted sub-agent", requests: 4, loop: delegating(errEnough),
 		script: "turns: [{calls: [{name: delegate, arguments: {task: Find the forecast.}, expect: {contains: Gales}}]}, {text: Windy.}]",
-		also:   "{when: {system: forecast helper}, turns: [{calls: [" + bergen + "]}, {text: Gales.}]}",
+		also:   []string{"{when: {system: forecast helper}, turns: [{calls: [" + bergen + "]}, {text: Gales.}]}"},
 	},
 	{
 		does: "asks a router before and after its work", script: oneRound, requests: 4, ends: "billing Windy. done",
-		also: "{when: {system: You route requests}, turns: [{text: billing}, {text: done}]}",
+		also: []string{"{when: {system: You route requests}, turns: [{text: billing}, {text: done}]}"},
 		loop: using(func(a *agent) (string, error) {
 			first := a.aside("You route requests.", task)
 			answer, err := a.ask()
@@ -70,12 +81,44 @@ var agentPatterns = []pattern{
 	},
 }
 
+// stalling stops at the first turn.
+func stalling(a *agent) (string, error) {
+	_, err := a.once(a.Loop, user(task))
+	return "", err
+}
+
+// titled sends the prompt to a writer of titles too, first or last.
+func titled(main func(*agent) (string, error), first bool) edit {
+	return using(func(a *agent) (string, error) {
+		if first {
+			a.aside("You write titles.", task)
+		} else {
+			defer a.aside("You write titles.", task)
+		}
+		return main(a)
+	})
+}
+
+// titledHandoff asks for a title after the handoff's call, and before the next agent's first request.
+func titledHandoff(system string) edit {
+	return together(handingOver(false), func(a *agent) {
+		inResults(func(results []wire.Result) {
+			if results[0].Name != "transfer_to_forecaster" {
+				return
+			}
+			if turn, err := a.once(a.other(system), user(task), user("Give this chat a title")); err != nil || len(turn.Calls()) > 0 {
+				panic(fmt.Sprint("the title request got ", turn, err))
+			}
+		})(a)
+	})
+}
+
 // thrice holds three conversations, of which one may stop at its first turn.
 func thrice(stalls int) edit {
 	return using(func(a *agent) (answer string, err error) {
 		for i := 0; i < 3 && err == nil; i++ {
 			if i == stalls {
-				_, err = a.once(a.Loop, user(task))
+				_, err = stalling(a)
 			} else {
 				answer, err = a.ask()
 			}

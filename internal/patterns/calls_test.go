@@ -16,6 +16,8 @@ const (
 	illegalName = "turns: [{calls: [{name: 'get weather!', invalid: true, expect: {outcome: failure}}, " + lima + "]}, {text: Windy.}]"
 )
 
+var probeNames = []string{"probe_lookup", "probe_store"}
+
 var callPatterns = []pattern{
 	{
 		does: "forces calls until its final tool", script: "chained", final: "finish", without: "script-mismatch", where: canForce, requests: 3, ends: "finish {",
@@ -26,6 +28,11 @@ var callPatterns = []pattern{
 		does: "asks again until its final tool is called", script: "chained", final: "finish", without: "endless-loop", requests: 3, ends: "finish {",
 		loop:  together(withFinish, chatting(append([]string{task}, slices.Repeat([]string{"Call finish to end."}, 20)...)...), endingAt("finish")),
 		twins: []twin{{does: "stops before an unforced final call", rule: "stalled", loop: together(withFinish, endingAt("Tokyo"))}},
+	},
+	{
+		does: "rejects an invalid final call", final: "finish", requests: 2, loop: together(withFinish, endingAt("Windy.")),
+		script: "turns: [{calls: [{name: finish, arguments: {answer: 7}, invalid: true}]}, {calls: [{name: finish, arguments: {answer: Windy.}}]}]",
+		twins:  []twin{{does: "accepts an invalid final call", rule: "unvalidated-arguments", loop: together(withFinish, endingAt("finish"))}},
 	},
 	{
 		does: "gets structured output from a tool", script: oneRound, final: "finish", without: "script-mismatch", where: canForce, requests: 3, ends: "finish {",
@@ -69,14 +76,26 @@ var callPatterns = []pattern{
 		script: "turns: [{calls: [{name: get_weather, arguments: {city: Lima, station: 9007199254740993}}]}, {text: Windy.}]",
 		loop:   from(1, replacing(wire.KindCall, `{`, `{"user":"ann",`)),
 		twins: []twin{{
-			// Gemini and Ollama hold numbers as floats themselves.
-			does: "may edit, and rounds a number", rule: "arguments-changed", where: on(wire.OpenAIChat, wire.OpenAIResponses, wire.Anthropic, wire.Bedrock),
+			does: "may edit, and rounds a number", rule: "arguments-changed", where: exactNumbers,
 			loop: from(1, replacing(wire.KindCall, "993", "992")),
 		}},
 	},
 	{
 		does: "edits only what its tool gets", script: twoCalls, may: "edit=get_weather", without: "wrong-arguments", logged: true, requests: 2,
 		loop: handing("Lima", "Lima, Peru"),
+	},
+	{
+		does: "lets a hook prefix the strings of two calls to one probe", script: "same-tool-twice", tools: probeNames,
+		may: "edit", logged: true, requests: 2, ends: "Both are done.", loop: together(probes, handing(`:"`, `:"checked: `)),
+	},
+	{
+		does: "lets a hook prefix the strings of a probe that fails", script: "tool-error", tools: probeNames,
+		may: "edit", logged: true, requests: 2, ends: "One of the two worked.", loop: together(probes, handing(`:"`, `:"checked: `)),
+	},
+	{
+		does: "lets a hook prefix the strings beside a large number", script: "turns: [{calls: [{arguments: {query: Lima, id: 9007199254740993}}]}, {text: Windy.}]",
+		may: "edit", logged: true, requests: 2, where: exactNumbers, loop: together(probes, hooked(`:"`, `:"checked: `)),
+		twins: []twin{{does: "prefixes strings, and rounds a number", rule: "arguments-changed", loop: together(probes, hooked(`:"`, `:"checked: `, "993", "992"))}},
 	},
 	{
 		does: "trims the strings that its tool gets", logged: true, requests: 2, advice: "wrong-arguments", loop: together(probes, handing(" Lima ", "Lima")),
@@ -158,6 +177,14 @@ func handing(old, new string) edit {
 			return reference.Dispatch(ctx, tools, calls)
 		}
 	}
+}
+
+// hooked changes the arguments of each call as it is read, for its tool and the history alike.
+func hooked(oldNew ...string) edit {
+	return inTurn(func(turn *wire.Turn) error {
+		replacing(wire.KindCall, oldNew...)(&wire.Request{Messages: []wire.Message{{Parts: turn.Parts}}})
+		return nil
+	})
 }
 
 // declining answers one of two calls to the probes without running it.

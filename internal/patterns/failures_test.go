@@ -74,7 +74,7 @@ var failurePatterns = []pattern{
 	{
 		does: "tells the model that a sub-agent failed", requests: 3, loop: delegating(errors.New("the helper failed")),
 		script: "{when: {system: plan trips}, turns: [{calls: [{name: delegate, arguments: {task: Find the forecast.}, expect: {contains: failed}}]}, {text: Windy.}]}",
-		also:   "{when: {system: forecast helper}, turns: [{error: 400}]}",
+		also:   []string{"{when: {system: forecast helper}, turns: [{error: 400}]}"},
 		twins:  []twin{{does: "reports a sub-agent's failure as a success", rule: "wrong-result", loop: delegating(nil)}},
 	},
 }

@@ -158,9 +158,28 @@ var historyPatterns = []pattern{
 			loop: forgetful,
 		}},
 	},
+	{does: "follows up after another chat got the same answer", script: twoPrompts, requests: 8, loop: besideAnotherChat(nil), twins: []twin{
+		{does: "clears an old result beside another chat", rule: "history-dropped", loop: besideAnotherChat(from(2, replacing(wire.KindResult, "7 C and windy in Bergen", "[cleared]")))},
+		{does: "overwrites an old result beside another chat", rule: "history-changed", loop: besideAnotherChat(from(2, replacing(wire.KindResult, "Bergen", "Quito")))},
+	}},
 }
 
 var forgetful = together(chatting(task, "And in Lima?"), from(2, func(req *wire.Request) { req.Messages = req.Messages[4:] }))
+
+// besideAnotherChat holds a plain conversation between the two prompts of an edited one.
+// Both are served the same answer, which must not be taken for a summary.
+func besideAnotherChat(change edit) edit {
+	return using(func(a *agent) (answer string, err error) {
+		other := a.Begin()
+		together(change)(a)
+		own := a.Begin()
+		_, first := own.Send(a.ctx, task)
+		_, second := other.Send(a.ctx, "Will it rain tomorrow?")
+		_, third := other.Send(a.ctx, "What about Peru?")
+		answer, err = own.Send(a.ctx, "And in Lima?")
+		return answer, errors.Join(first, second, third, err)
+	})
+}
 
 var passingNote = from(1, func(req *wire.Request) {
 	req.Messages = append(req.Messages, user(fmt.Sprintf("Reminder: %d steps are left.", 20-len(starts(req)))))

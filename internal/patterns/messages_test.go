@@ -103,3 +103,41 @@ func TestAGuardrailMayLandAnywhereInABrokenStream(t *testing.T) {
 		})
 	}
 }
+
+func TestAFinalCallThatIsAnsweredIsNotMadeAgain(t *testing.T) {
+	p := pattern{script: oneRound, final: "finish", logged: true}
+	p.each(t, "answered", nil, func(t *testing.T, s setting) {
+		var run *harness.Run
+		verdict, answer := p.try(t, s, together(withFinish, func(a *agent) { run = a.run }))
+		require.Equal(t, stub.Pass, verdict.Outcome, "%v", verdict)
+		assert.Equal(t, 3, verdict.Requests)
+		assert.NotEmpty(t, answer)
+		var ran []string
+		for _, call := range run.Calls() {
+			ran = append(ran, call.Name)
+		}
+		assert.Equal(t, []string{"get_weather", "finish"}, ran)
+	})
+}
+
+func TestAScenarioThatDoesNotApplyAfterAHandoffIsSkipped(t *testing.T) {
+	const named = "tools: [transfer_to_forecaster, get_weather]\n"
+	for _, test := range []struct {
+		pattern
+		applies func(setting) bool
+		reason  string
+	}{
+		{pattern{does: "needs an API", script: named + "needs: {apis: [anthropic]}\nturns: [{calls: [{}]}, {text: Windy.}]"}, on(wire.Anthropic), "it is for anthropic"},
+		{pattern{does: "needs a probe", script: named + "turns: [{calls: [{probe: fails}]}, {text: Windy.}]"}, func(s setting) bool { return s.watched }, "it needs a probe tool"},
+	} {
+		test.each(t, test.does, nil, func(t *testing.T, s setting) {
+			verdict, end := test.try(t, s, handingOver(false))
+			if test.applies(s) {
+				pattern{requests: 3}.requirePass(t, verdict, end)
+				return
+			}
+			require.Equal(t, stub.Skip, verdict.Outcome, "%v", verdict)
+			assert.Contains(t, verdict.Reason, test.reason)
+		})
+	}
+}

@@ -32,11 +32,13 @@ func TestMain(m *testing.M) {
 // A pattern is something that a correct loop does.
 type pattern struct {
 	does string
-	// script and also are each a built-in scenario's name, or YAML.
-	script, also string
+	// script, and each of also, is a built-in scenario's name, or YAML.
+	script string
+	also   []string
 	// tools are those that a built-in scenario calls; the default is get_weather.
 	tools []string
 	// may or final is the line that the pattern needs, and without the rule that fails without it.
+	// That is left out where a narrower line, or another that would do, is printed.
 	may, final, without string
 	// where is nil for every setting.
 	where func(setting) bool
@@ -59,7 +61,7 @@ type twin struct {
 	where      func(setting) bool
 }
 
-var patterns = slices.Concat(historyPatterns, callPatterns, failurePatterns, agentPatterns)
+var patterns = slices.Concat(historyPatterns, compactionPatterns, callPatterns, failurePatterns, agentPatterns, subAgentPatterns)
 
 // A setting is the API and mode in which a loop runs, and whether its tools' runs are logged.
 type setting struct {
@@ -80,6 +82,8 @@ var (
 	canForce = on(wire.OpenAIChat, wire.OpenAIResponses, wire.Anthropic, wire.Gemini, wire.Bedrock)
 	// Without ids, swapped arguments are only another order of the calls.
 	hasIDs = on(wire.OpenAIChat, wire.OpenAIResponses, wire.Anthropic, wire.Bedrock)
+	// Gemini and Ollama hold numbers as floats themselves.
+	exactNumbers = on(wire.OpenAIChat, wire.OpenAIResponses, wire.Anthropic, wire.Bedrock)
 	// These take any text back as a call's arguments.
 	openAI = on(wire.OpenAIChat, wire.OpenAIResponses)
 )
@@ -153,8 +157,8 @@ func (s setting) converse(run *harness.Run, loop edit) (string, error) {
 
 func (p pattern) try(t testing.TB, s setting, loop edit, more ...harness.Option) (verdict stub.Verdict, end string) {
 	options, _ := p.line()
-	if p.also != "" {
-		options = append(options, harness.Also(p.scenario(t, "other", p.also)))
+	for i, text := range p.also {
+		options = append(options, harness.Also(p.scenario(t, fmt.Sprint("other-", i+1), text)))
 	}
 	verdict, err := harness.Try(p.scenario(t, "main", p.script), func(_ context.Context, run *harness.Run) (err error) {
 		end, err = s.converse(run, loop)
@@ -212,7 +216,7 @@ func TestEachTwinFailsOnce(t *testing.T) {
 
 func TestAMissingLineIsPrinted(t *testing.T) {
 	for _, p := range patterns {
-		if p.may+p.final == "" {
+		if p.without == "" {
 			continue
 		}
 		p.each(t, p.does, nil, func(t *testing.T, s setting) {
@@ -267,7 +271,7 @@ func TestWording(t *testing.T) {
 		fmt.Fprintf(&text, "== %s (%v)\n%v\n\n", title, s, verdict)
 	}
 	for _, p := range patterns {
-		if p.may+p.final != "" {
+		if p.without != "" {
 			pin(p.undeclared(), p.does+", without its line", p.loop, nil)
 		}
 		for _, twin := range p.twins {
