@@ -114,12 +114,20 @@ func newTalker(w workload, client *http.Client, base string) *talker {
 
 // converse fails unless it gets a call, and then the final text.
 func (t *talker) converse(number int) error {
+	if err := t.open(number); err != nil {
+		return err
+	}
+	return t.finish()
+}
+
+func (t *talker) open(number int) error {
 	// No two conversations begin alike, so nothing can be gained from a cache.
 	copy(t.body[bytes.Index(t.body, []byte(stampLabel))+len(stampLabel):], fmt.Sprintf("%08d", number))
 	t.body = fmt.Appendf(t.body[:t.start], `,{"role":"user","content":"%s (%d)"}`, question, number)
-	if err := t.send(); err != nil {
-		return err
-	}
+	return t.send()
+}
+
+func (t *talker) finish() error {
 	_, rest, found := bytes.Cut(t.reply.Bytes(), []byte(`"id":"call_`))
 	if !found {
 		return fmt.Errorf("no call in %.300s", t.reply.Bytes())

@@ -69,7 +69,15 @@ func (s *sought) identify() (best *Node) {
 	if s.twin != nil && s.twin.parent != nil {
 		consider(s.twin.parent)
 	}
-	t.at(keyOf(s.echo, s.results))(consider)
+	content := keyOf(s.echo, s.results)
+	t.at(content)(consider)
+	t.at(Mix(content, s.latest))(consider)
+	if top < sameWork && len(s.results)+countCalls(s.echo) > 0 && !slices.ContainsFunc(s.echo, identified) {
+		// The loop has dropped the calls' ids, and the prompt may have changed too.
+		t.recent()(func(n *Node) bool {
+			return !slices.ContainsFunc(n.Turn.Parts, func(part wire.Part) bool { return identified(&part) }) || consider(n)
+		})
+	}
 	return best
 }
 

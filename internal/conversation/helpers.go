@@ -37,28 +37,47 @@ func (d *delegation) note(n *Node) {
 	}
 }
 
-// delegatedBy returns the place of the turn's call whose longest argument a prompt holds, or -1.
-// A short argument, such as a city, may be in any prompt by chance, so it
-// must stand apart there, as a template would set it.
-func (p *Place) delegatedBy(n *Node, prompt []*wire.Part) (place int) {
-	const telling = 16
-	place, most := -1, 0
+// A cue is an argument that could be a sub-agent's task, with its longest word
+// and the place of its call.
+type cue struct {
+	value, word string
+	call        int
+}
+
+// cuesOf returns a turn's cues, longest first. What its own task holds is none.
+func cuesOf(n *Node) []cue {
+	if n.cues != nil {
+		return n.cues
+	}
+	n.cues = []cue{}
 	for i, call := range n.Turn.Calls() {
 		for _, value := range jsontree.Strings(call.Arguments) {
-			word := longestWord(value)
-			if word == "" || len(value) <= most || count(prompt, word) == 0 || count(n.task, word) > 0 && passageOf(n.task).holdsText(value) {
-				continue
-			}
-			if slices.ContainsFunc(prompt, func(part *wire.Part) bool {
-				before, _, found := strings.Cut(part.Text.String(), value)
-				before = strings.TrimRight(before, " ")
-				return found && (before == "" || strings.ContainsAny(before[len(before)-1:], "\n:>\"'`"))
-			}) || (len(value) >= telling || p.System != n.Asked.System && strings.Contains(value, " ")) && passageOf(prompt).holdsText(value) {
-				place, most = i, len(value)
+			if word := longestWord(value); word != "" && count(n.task, value) == 0 && (count(n.task, word) == 0 || !passageOf(n.task).holdsText(value)) {
+				n.cues = append(n.cues, cue{value, word, i})
 			}
 		}
 	}
-	return place
+	slices.SortStableFunc(n.cues, func(a, b cue) int { return len(b.value) - len(a.value) })
+	return n.cues
+}
+
+// delegatedBy returns the place of the turn's call whose argument a prompt
+// holds, or -1. A short argument, such as a city, may be in any prompt by
+// chance, so it must stand apart there, as a template would set it.
+func (p *Place) delegatedBy(n *Node, prompt []*wire.Part) (call int) {
+	const telling = 16
+	for _, c := range cuesOf(n) {
+		apart := func(part *wire.Part) bool {
+			before, _, found := strings.Cut(part.Text.String(), c.value)
+			before = strings.TrimRight(before, " ")
+			return found && (before == "" || strings.ContainsAny(before[len(before)-1:], "\n:>\"'`"))
+		}
+		long := len(c.value) >= telling || p.System != n.Asked.System && strings.Contains(c.value, " ")
+		if count(prompt, c.word) > 0 && (slices.ContainsFunc(prompt, apart) || long && passageOf(prompt).holdsText(c.value)) {
+			return c.call
+		}
+	}
+	return -1
 }
 
 // Helpers yields the last turns of the sub-agents that went wrong while the

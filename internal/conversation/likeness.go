@@ -103,9 +103,10 @@ func resembles(said []wire.Part, echo, results []*wire.Part) likeness {
 
 // conflicts reports whether a turn's calls and a round's have different ids.
 func conflicts(said []wire.Part, echo []*wire.Part) bool {
-	identified := func(part *wire.Part) bool { return part.Kind == wire.KindCall && part.ID != "" }
 	return slices.ContainsFunc(echo, identified) && slices.ContainsFunc(said, func(part wire.Part) bool { return identified(&part) })
 }
+
+func identified(part *wire.Part) bool { return part.Kind == wire.KindCall && part.ID != "" }
 
 func countCalls(parts []*wire.Part) (n int) {
 	for _, part := range parts {

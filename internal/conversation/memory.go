@@ -10,8 +10,9 @@ import (
 const (
 	// maxWaiting is the room for conversations under way, whose verdicts need their requests.
 	maxWaiting = 64 << 20
-	// maxThin is the room for turns without their requests: about ten thousand.
-	maxThin = 7 << 20
+	// maxThin is the room for the last turns of conversations, without their
+	// requests: about four thousand. Their earlier turns get a quarter as much.
+	maxThin = 4 << 20
 	// maxForgotten is how many ids of dropped turns are known, at least.
 	maxForgotten = 1 << 15
 )
@@ -20,18 +21,32 @@ const (
 // keeps its request. Once settled, it keeps it while there is room. It is then
 // thin: enough to judge a step that only appends. At last only its ids are left.
 type memory struct {
-	waiting                               list.List
-	settled, thin                         []*Node
-	waitingBytes, settledBytes, thinBytes int
-	forgotten                             [2]map[uint64]struct{}
+	waiting               list.List
+	waitingBytes          int
+	settled, thin, passed queue
+	forgotten             [2]map[uint64]struct{}
+}
+
+// A queue holds turns, oldest first, and counts their bytes.
+type queue struct {
+	nodes []*Node
+	bytes int
+}
+
+func (q *queue) push(n *Node) { q.nodes, q.bytes = append(q.nodes, n), q.bytes+n.size }
+
+func (q *queue) pop() *Node {
+	n := q.nodes[0]
+	q.nodes[0], q.nodes, q.bytes = nil, q.nodes[1:], q.bytes-n.size
+	return n
 }
 
 // Bytes estimates the memory that the tree holds.
-func (t *Tree) Bytes() int { return t.waitingBytes + t.settledBytes + t.thinBytes }
+func (t *Tree) Bytes() int { return t.waitingBytes + t.settled.bytes + t.thin.bytes + t.passed.bytes }
 
 // Tips returns the turns from which no request went on, in the order of their serving.
 func (t *Tree) Tips() (tips []*Node) {
-	all := slices.Concat(t.thin, t.settled)
+	all := slices.Concat(t.thin.nodes, t.settled.nodes)
 	for e := t.waiting.Front(); e != nil; e = e.Next() {
 		all = append(all, e.Value.(*Node))
 	}
@@ -56,7 +71,7 @@ func (t *Tree) recent() iter.Seq[*Node] {
 // lastSettled returns the turns among which a recent side request is looked for.
 func (t *Tree) lastSettled() []*Node {
 	const most = 64
-	return t.settled[max(0, len(t.settled)-most):]
+	return t.settled.nodes[max(0, len(t.settled.nodes)-most):]
 }
 
 func (t *Tree) keep(n *Node) {
@@ -73,14 +88,19 @@ func (t *Tree) keep(n *Node) {
 		t.settle(t.waiting.Front().Value.(*Node))
 	}
 	// The last two are a step and its parent, which a retry needs.
-	for t.settledBytes > t.Memory && len(t.settled) > 2 {
-		n := pop(&t.settled)
-		t.settledBytes -= n.size
-		n.history, n.task, n.size = nil, nil, n.thinSize()
-		t.thin, t.thinBytes = append(t.thin, n), t.thinBytes+n.size
+	for t.settled.bytes > t.Memory && len(t.settled.nodes) > 2 {
+		n := t.settled.pop()
+		if n.history, n.task, n.cues, n.size = nil, nil, nil, n.thinSize(); n.IsTip() {
+			t.thin.push(n)
+		} else {
+			t.passed.push(n)
+		}
 	}
-	for t.thinBytes > max(t.Memory, maxThin) {
-		t.drop(pop(&t.thin))
+	for t.thin.bytes > max(t.Memory, maxThin) {
+		t.drop(t.thin.pop())
+	}
+	for t.passed.bytes > max(t.Memory, maxThin)/4 {
+		t.drop(t.passed.pop())
 	}
 }
 
@@ -88,19 +108,13 @@ func (t *Tree) keep(n *Node) {
 func (t *Tree) settle(n *Node) {
 	if n.waiting != nil {
 		t.waiting.Remove(n.waiting)
-		t.waitingBytes, t.settledBytes = t.waitingBytes-n.size, t.settledBytes+n.size
-		t.settled, n.waiting = append(t.settled, n), nil
+		t.waitingBytes, n.waiting = t.waitingBytes-n.size, nil
+		t.settled.push(n)
 	}
 }
 
-func pop(queue *[]*Node) *Node {
-	n := (*queue)[0]
-	(*queue)[0], *queue = nil, (*queue)[1:]
-	return n
-}
-
 func (n *Node) thinSize() int {
-	size := 560
+	size := 900
 	for i := range n.Turn.Parts {
 		// A scenario's texts are shared by all their servings.
 		if part := &n.Turn.Parts[i]; n.Recorded || part.Name != "" {
@@ -124,7 +138,9 @@ func (t *Tree) drop(n *Node) {
 	for i := range n.links {
 		t.unlink(&n.links[i])
 	}
-	t.thinBytes -= n.size
+	if n.child != nil && n.child.parent == n {
+		n.child.parent = nil
+	}
 	n.parent, n.child, n.about, n.delegation, n.delegations, n.Aside, n.Restart = nil, nil, nil, nil, nil, nil, nil
 }
 

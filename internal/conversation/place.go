@@ -33,8 +33,10 @@ type Place struct {
 	// with no parent quotes, and restarts a failure whose task it begins again.
 	twin, about, restarts *Node
 	call                  int // among the Caller's
-	changes               []Change
-	compared              bool
+	// unquoted lists tools' names that the request's texts were searched for in vain.
+	unquoted []string
+	changes  []Change
+	compared bool
 }
 
 // A Match is a served turn, and what a request holds in its place.

@@ -80,7 +80,9 @@ func (p *Place) quotes(n *Node, all []*wire.Part) likeness {
 	}
 	const leastID = 8
 	switch call := &n.Turn.Parts[i]; {
+	case slices.Contains(p.unquoted, call.Name):
 	case count(all, call.Name) == 0:
+		p.unquoted = append(p.unquoted, call.Name)
 	case len(call.ID) >= leastID && gained(n, all, call.ID):
 		return sameID
 	case gained(n, all, call.Name):

@@ -11,6 +11,7 @@ package conversation
 import (
 	"container/list"
 	"iter"
+	"slices"
 
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -95,6 +96,7 @@ type Node struct {
 	// are let go when memory is short.
 	history *History
 	task    []*wire.Part
+	cues    []cue
 	waiting *list.Element
 	size    int
 }
@@ -274,7 +276,13 @@ func (t *Tree) file(n *Node) {
 	if t.index == nil {
 		t.index = map[uint64]*link{}
 	}
-	n.links = append(make([]link, 0, 3+len(n.Turn.Parts)), link{key: keyOf(pointers(n.Turn.Parts), nil)}, link{key: n.Asked.Digest})
+	parts := pointers(n.Turn.Parts)
+	content := keyOf(parts, nil)
+	if slices.ContainsFunc(parts, identified) {
+		// Under other ids, only the same prompt could show that a round is this turn.
+		content = Mix(content, n.Asked.Latest)
+	}
+	n.links = append(make([]link, 0, 3+len(n.Turn.Parts)), link{key: content}, link{key: n.Asked.Digest})
 	if n.Asked.Held != 0 && !n.Failed && !n.Side {
 		n.links = append(n.links, link{key: n.Asked.Held + 1})
 	}
