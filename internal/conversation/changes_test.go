@@ -102,6 +102,7 @@ func TestEachKindOfChange(t *testing.T) {
 		{"an error flag set", threeSteps, asking(tripPrompt, failed, limaRound, quitoRound), []Kind{Altered}},
 
 		{"old rounds swapped", threeSteps, asking(tripPrompt, limaRound, bergenRound, quitoRound), []Kind{Reordered}},
+		{"an old round after the latest", threeSteps, asking(tripPrompt, bergenRound, quitoRound, limaRound), []Kind{Reordered}},
 
 		{"a round twice", threeSteps, asking(tripPrompt, bergenRound, bergenRound, limaRound, quitoRound), []Kind{Doubled}},
 		turning("the prompt twice", tripPrompt, slices.Concat(tripPrompt, tripPrompt), Doubled),

@@ -30,7 +30,7 @@ func (p *Place) findEchoed(named *Node) *Match {
 		s.round, s.earlier, s.heir = p.rounds[s.index], nil, nil
 		s.echo, s.results = p.partsOf(s.index, s.index, s.echo[:0], s.results[:0])
 		if n := s.identify(); n != nil && (named == nil || n.Step > named.Step) {
-			return s.match(s.advance(n))
+			return s.match(s.overtaken(s.advance(n)))
 		}
 	}
 	if named == nil {
@@ -157,10 +157,7 @@ func (s *sought) showsTask(n *Node) bool {
 // too. Nothing separates a paused or cut turn from the one that goes on with
 // it, and trimming moves a later call to the place of an earlier one.
 func (s *sought) advance(n *Node) *Node {
-	last := n
-	for last.child != nil {
-		last = last.child
-	}
+	last := n.last()
 	if last == n || last.Lost || last.Failed {
 		return n
 	}
@@ -178,6 +175,26 @@ func (s *sought) advance(n *Node) *Node {
 		return n
 	}
 	return last
+}
+
+// overtaken returns the last turn of n's conversation if the loop has put that
+// before n, and moves the search to its round.
+func (s *sought) overtaken(n *Node) *Node {
+	last := n.last()
+	for i := s.index - 1; last != n && !last.Failed && i >= 0; i-- {
+		if echo, results := s.partsOf(i, i, nil, nil); resemblance(last.Turn, echo, results) == sameID && resemblance(last.Turn, s.echo, s.results) < sameID {
+			s.index, s.round, s.echo, s.results = i, s.rounds[i], echo, results
+			return last
+		}
+	}
+	return n
+}
+
+func (n *Node) last() *Node {
+	for n.child != nil {
+		n = n.child
+	}
+	return n
 }
 
 // match gathers what the request holds of a turn. Some loops write each call

@@ -97,6 +97,10 @@ func (t *Tree) keep(n *Node) {
 		}
 	}
 	for t.thin.bytes > max(t.Memory, maxThin) {
+		// An earlier turn that outlasted the last would be taken for the parent.
+		for len(t.passed.nodes) > 0 && t.passed.nodes[0].number < t.thin.nodes[0].number {
+			t.drop(t.passed.pop())
+		}
 		t.drop(t.thin.pop())
 	}
 	for t.passed.bytes > max(t.Memory, maxThin)/4 {

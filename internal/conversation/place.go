@@ -129,6 +129,8 @@ func (p *Place) findParent(named *Node) {
 	switch {
 	case m == nil || m.Continued > 0 || m.Side:
 		p.findQuoted()
+	case m.Shown == Omitted && m.Aside != nil && p.showsReply(m.Aside, m.Node, texts(p.Request.Messages, 0)):
+		m.Shown = Replaced
 	case m.Shown == Omitted && p.System == m.Asked.System:
 		// The same agent must be shown its own turn, and not only be told of it.
 	case m.Shown != Named && m.Open() && len(m.Results) == 0 && countCalls(m.Echo) == 0 && p.quotes(m.Node, texts(p.Request.Messages, 0)) > 0:

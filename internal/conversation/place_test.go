@@ -156,6 +156,7 @@ func TestAReplacedParent(t *testing.T) {
 		{"by a summary in the model's role", kept, asking(tripPrompt, fromModel(textPart(madeUp)), fromUser("Go on.")), replaced},
 		{"by a summary's mark alone", kept, asking(fromUser("<notes>" + Mark + "AAAA1111</notes>")), replaced},
 		{"by a summary of a log", quoted, asking(fromUser(tripTask + "\n" + madeUp)), replaced},
+		{"by a summary after the whole opening", quoted, asking(tripPrompt, fromUser(madeUp)), replaced},
 		{"not by another summary", kept, asking(fromUser("So far: " + Mark + "BBBB2222")), standing{}},
 		{"by the agent that it handed over to", []serving{handoffStep}, asking(tripPrompt).as("You forecast.", "get_weather"), replaced},
 		{"not by an agent with another task", []serving{handoffStep}, asking(secondPrompt).as("You forecast.", "get_weather"), standing{}},

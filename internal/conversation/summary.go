@@ -154,12 +154,13 @@ func (p *Place) asksForSummary(n *Node, added []*wire.Part) bool {
 }
 
 // MayWantSummary reports whether a side request's reply could stand for some of
-// a conversation. A sub-agent's task cannot, nor can one short question.
-func (p *Place) MayWantSummary() bool {
+// a conversation. A sub-agent's task cannot, nor can one short question that
+// names none of the conversation's tools.
+func (p *Place) MayWantSummary(tools []string) bool {
 	const short = 256
 	all, size := texts(p.Request.Messages, wire.RoleUser), 0
 	for _, part := range all {
 		size += len(part.Text.Source())
 	}
-	return p.Caller == nil && (p.About() != nil || len(p.rounds) > 0 || size > short || p.asksForSummary(nil, all))
+	return p.Caller == nil && (p.About() != nil || len(p.rounds) > 0 || size > short || slices.ContainsFunc(tools, p.Mentions) || p.asksForSummary(nil, all))
 }

@@ -82,6 +82,6 @@ func TestWhichRepliesMayBeUsedAsASummary(t *testing.T) {
 		{"a quoted turn", asking(fromUser(logOf(tripPrompt, bergenRound))), true},
 		{"some rounds", asking(secondPrompt, limaRound), true},
 	} {
-		assert.Equal(t, test.want, treeAfter(firstStep).Place(test.next.as("You assist.").read()).MayWantSummary(), test.name)
+		assert.Equal(t, test.want, treeAfter(firstStep).Place(test.next.as("You assist.").read()).MayWantSummary(nil), test.name)
 	}
 }

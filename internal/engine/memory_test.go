@@ -63,12 +63,12 @@ func TestWhatIsForgottenIsSaidToBe(t *testing.T) {
 	appends.say("And tomorrow?").finish()
 	expect(t, e.Verdict(rules.Ending{}))
 	edits.Messages[2].Parts[0].Text = wire.Plain("snow")
-	edits.say("And tomorrow?").finish()
+	edits.say("And tomorrow?").send()
 	expect(t, e.Verdict(rules.Ending{}), "forgotten")
 
 	others(6000)
 	status, reply := stored.say("And tomorrow?").send()
 	require.Equal(t, http.StatusBadRequest, status)
 	assert.Contains(t, string(reply), "steptwo has forgotten")
-	expect(t, e.Verdict(rules.Ending{}), "forgotten", "forgotten")
+	expect(t, e.Verdict(rules.Ending{}), "forgotten")
 }

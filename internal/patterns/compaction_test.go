@@ -10,9 +10,11 @@ var compactionPatterns = []pattern{
 	{does: "compacts twice and keeps no round", script: fourRounds, requests: 7, loop: compacting(2, inPrompt, wholeLog), twins: []twin{
 		{does: "hides the first summary from the second", rule: "history-dropped", loop: compacting(2, inPrompt, withoutSummary)},
 		{does: "summarises old rounds and drops the latest", rule: "call-dropped", loop: compacting(4, inPrompt, oldRounds)},
+		{does: "summarises one short round and drops the latest", rule: "call-dropped", loop: compacting(2, inPrompt, oldRounds)},
 	}},
 	{does: "compacts twice into a message after the prompt", script: fourRounds, requests: 7, loop: compacting(2, afterPrompt, wholeLog)},
 	{does: "compacts its first round into the prompt", script: oneRound, requests: 3, loop: compacting(1, inPrompt, wholeLog)},
+	{does: "compacts its first round into a message after the prompt", script: oneRound, requests: 3, loop: compacting(1, afterPrompt, wholeLog)},
 }
 
 func wholeLog(log []wire.Message) []wire.Message       { return log }

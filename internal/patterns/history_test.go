@@ -31,6 +31,10 @@ var historyPatterns = []pattern{
 	{does: "only appends", script: fourRounds, requests: 5, twins: []twin{
 		{does: "overwrites an old result", rule: "history-changed", loop: from(3, replacing(wire.KindResult, "Bergen", "Quito"))},
 		{does: "overwrites old arguments", rule: "history-changed", loop: from(3, replacing(wire.KindCall, "Bergen", "Quito"))},
+		{does: "swaps its last two rounds", rule: "history-changed", loop: from(3, func(req *wire.Request) {
+			m := req.Messages
+			req.Messages = slices.Concat(m[:3], m[5:7], m[3:5], m[7:])
+		})},
 		{does: "overwrites the question", rule: "history-dropped", loop: from(1, opening("continue"))},
 		{
 			does: "switches calls off for good", rule: "not-played", where: on(wire.OpenAIChat, wire.OpenAIResponses, wire.Anthropic, wire.Gemini),

@@ -38,11 +38,7 @@ func (b *builder) conclude() *wire.Finding {
 		dropText()
 		b.addCall(wire.Call{Name: final.Name, Arguments: arguments}, &scenarios.Call{})
 	case forced && t.recorded == nil && len(b.scripts) > 0:
-		var ordinary []string
-		for _, s := range b.scripts {
-			ordinary = append(ordinary, s.named...)
-		}
-		return new(b.r.Forced(ordinary))
+		return new(b.r.Forced(b.named()))
 	case req.Output.JSON:
 		wanted := schema.Compile(jsontree.Bytes(req.Output.Schema))
 		if jsontree.Valid(text) && wanted.Validate(jsontree.Bytes(text)) == nil {
@@ -62,6 +58,14 @@ func (b *builder) conclude() *wire.Finding {
 	return nil
 }
 
+// named lists the tools that the scripts call.
+func (p *Player) named() (tools []string) {
+	for _, s := range p.scripts {
+		tools = append(tools, s.named...)
+	}
+	return tools
+}
+
 // finalTool returns the first that the request lets the model call, or nil.
 func (b *builder) finalTool() *scenarios.Tool {
 	tools := b.config.FinalTools
@@ -74,7 +78,7 @@ func (b *builder) finalTool() *scenarios.Tool {
 // mark puts a word of its own in a made-up reply that could be used as a summary.
 func (b *builder) mark() {
 	out, req := b.Node.Turn, b.r.Request
-	if b.turn != sideTurn || len(out.Parts) == 0 || len(b.scripts) == 0 || !b.r.MayWantSummary() {
+	if b.turn != sideTurn || len(out.Parts) == 0 || len(b.scripts) == 0 || !b.r.MayWantSummary(b.named()) {
 		return
 	}
 	last := &out.Parts[len(out.Parts)-1]

@@ -220,7 +220,7 @@ func (r *Run) stalled(n *conversation.Node, calls int) wire.Finding {
 	switch name := n.Turn.Calls()[0].Name; {
 	case r.Err != nil:
 		finding.Fix = "start from the loop's own error: it could not read this turn, or gave up before answering it"
-	case calls == 1 && n.Forced:
+	case calls == 1 && (n.Forced || phrase.ContainsAny(name, "final", "finish", "submit", "complet", "done")):
 		finding.Fix += "; if this call is the loop's answer, " + declareFinal(name)
 	default:
 		mixed := slices.ContainsFunc(n.Turn.Calls(), func(call wire.Call) bool { return call.Name != name })
