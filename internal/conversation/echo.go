@@ -201,10 +201,12 @@ func (n *Node) last() *Node {
 // with its result as a round of its own, or put the turn's text in another.
 func (s *sought) match(n *Node) *Match {
 	first, last := s.index, s.index
-	for last+1 < len(s.rounds) && s.supplies(n, last+1, first, last) {
+	missing := lack{calls: n.Turn.Count(wire.KindCall) - countCalls(s.echo), text: n.Open() && n.Turn.Count(wire.KindText) > 0 && !repeatsText(n.Turn.Parts, s.echo)}
+	for last+1 < len(s.rounds) && s.supplies(n, last+1, true, &missing) {
 		last++
 	}
-	for first > 0 && s.supplies(n, first-1, first, last) {
+	// An earlier round is the turn's only by an id, or where it stands in the turn's own place.
+	for first > 0 && s.supplies(n, first-1, s.rounds[first-1].digest == n.Asked.Digest, &missing) {
 		first--
 	}
 	m := &Match{Node: n, Echo: s.echo, Results: s.results, Latest: last == len(s.rounds)-1, before: s.rounds[first].digest}
@@ -219,26 +221,34 @@ func (s *sought) match(n *Node) *Match {
 	return m
 }
 
-// supplies reports whether a round holds some of a turn that the rounds from
-// first to last lack.
-func (s *sought) supplies(n *Node, other, first, last int) bool {
-	have := s.echo
-	if first != last {
-		have, _ = s.partsOf(first, last, nil, nil)
-	}
-	// An earlier round is the turn's only where it stands in the turn's own place.
-	placed := other > last || s.rounds[other].digest == n.Asked.Digest
-	lacksCalls := countCalls(have) < n.Turn.Count(wire.KindCall)
-	lacksText := placed && n.Open() && n.Turn.Count(wire.KindText) > 0 && !repeatsText(n.Turn.Parts, have)
-	if !lacksCalls && !lacksText {
+// A lack is what the rounds so far do not hold of a turn. known has its calls' ids and names.
+type lack struct {
+	calls int
+	text  bool
+	known map[string]bool
+}
+
+// supplies reports whether a round holds some of what is missing, and takes that off.
+func (s *sought) supplies(n *Node, round int, placed bool, missing *lack) bool {
+	if missing.calls <= 0 && !(missing.text && placed) {
 		return false
 	}
-	more, _ := s.partsOf(other, other, nil, nil)
-	return lacksText && repeatsText(n.Turn.Parts, more) || lacksCalls && slices.ContainsFunc(more, func(back *wire.Part) bool {
-		return back.Kind == wire.KindCall && slices.ContainsFunc(n.Turn.Parts, func(said wire.Part) bool {
-			return said.Kind == wire.KindCall && (said.ID != "" && said.ID == back.ID || placed && said.Name == back.Name)
-		})
+	if missing.known == nil {
+		missing.known = map[string]bool{}
+		for _, call := range n.Turn.Calls() {
+			missing.known[call.ID], missing.known[call.Name] = call.ID != "", true
+		}
+	}
+	more, _ := s.partsOf(round, round, nil, nil)
+	text := missing.text && repeatsText(n.Turn.Parts, more)
+	calls := missing.calls > 0 && slices.ContainsFunc(more, func(back *wire.Part) bool {
+		return back.Kind == wire.KindCall && (missing.known[back.ID] || placed && missing.known[back.Name])
 	})
+	if !calls && !(text && placed) {
+		return false
+	}
+	missing.calls, missing.text = missing.calls-countCalls(more), missing.text && !text
+	return true
 }
 
 // Said returns the parts that the echo should repeat: of several candidates,

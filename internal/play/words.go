@@ -2,6 +2,7 @@ package play
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,11 +70,12 @@ func (e *recorded) related(r *judge.Request) bool {
 	if e.asked() == nil || e.Latest == r.Latest || r.Parent != nil && (len(r.Results) > 0 || len(r.Parent.Added) == 0) {
 		return true
 	}
-	recorded := question(e.History)
+	then, now := topics(question(e.History)), topics(question(r.History))
 	for _, call := range e.turn.calls {
-		recorded += " " + strings.Join(jsontree.Strings(call.Arguments), " ")
+		if sharedWords(then, now) == 0 {
+			maps.Copy(then, topics(strings.Join(jsontree.Strings(call.Arguments), " ")))
+		}
 	}
-	then, now := topics(recorded), topics(question(r.History))
 	return len(then) < 2 || len(now) < 2 || sharedWords(then, now) > 0
 }
 
