@@ -322,6 +322,8 @@ func (c *comparison) noteMissing(call, result *wire.Part) {
 func callChange(was, is *wire.Part) (_ Kind, changed bool) {
 	if was.Name != is.Name {
 		return Altered, true
+	} else if was.Text == is.Text {
+		return 0, false
 	}
 	differences, comparable := jsontree.CompareArguments(was.Text.String(), is.Text.String())
 	if !comparable {
@@ -359,6 +361,9 @@ func SameResult(a, b *wire.Part) bool {
 // resultChange says what has become of an old result. later lists the results
 // from the newest back, and last is set if it ended the earlier request.
 func (c *comparison) resultChange(was, is *wire.Part, later []*wire.Part, last bool) (_ Kind, changed bool) {
+	if was.Text == is.Text && was.IsError == is.IsError && was.Detail == nil && is.Detail == nil {
+		return 0, false
+	}
 	old, now := unwrapped(was), unwrapped(is)
 	if old == now || SameResult(was, is) || words(old, false) == words(now, false) {
 		if c.API != c.old.API {
