@@ -101,10 +101,12 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 		probe := trial{name: "list-tools", config: engine.Config{Rules: trials[0].config.Rules}}
 		probe.config.Allow = nil
 		result := r.try(ctx, probe)
-		if declared, asked := declaredTools(result.Transcript); asked && result.Err == nil {
+		declared, asked := declaredTools(result.Transcript)
+		if !asked || result.Err != nil {
+			return out.finish(deliver(probe, result))
+		} else if !useFinalTools(trials, declared) {
 			return out.finish(r.suggest(cmd, declared))
 		}
-		return out.finish(deliver(probe, result))
 	}
 	// A slow trial holds back the reports after it, but not their work.
 	work := pool[trial, report.Result]{workers: r.jobs, budget: 16 * int64(r.jobs), weigh: func(trial) int64 { return 1 }, do: r.try}
@@ -113,6 +115,25 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 		_ = out.Add(report.Result{Name: trials[min(out.Summary().Total(), len(trials)-1)].name, Err: err})
 	}
 	return out.finish(err)
+}
+
+// useFinalTools has the scenarios call the final tools, if the loop declares no others.
+func useFinalTools(trials []trial, declared []wire.Tool) bool {
+	final := trials[0].config.FinalTools
+	ordinary := func(tool wire.Tool) bool {
+		return !slices.ContainsFunc(final, func(named scenarios.Tool) bool { return named.Name == tool.Name })
+	}
+	if len(declared) == 0 || slices.ContainsFunc(declared, ordinary) {
+		return false
+	}
+	for _, t := range trials {
+		for i, s := range t.config.Scenarios {
+			if len(s.Tools) == 0 {
+				t.config.Scenarios[i].Tools = final
+			}
+		}
+	}
+	return true
 }
 
 func (t trial) lacksTools() bool {

@@ -33,8 +33,9 @@ type Outline struct {
 	Digest uint64
 	// Held is a hash of the id of the conversation that the provider holds, or 0.
 	Held uint64
-	// Rounds counts the model's turns, and UserTexts the user's texts.
-	Rounds, UserTexts int
+	// Rounds counts the model's turns, UserTexts the user's texts, and Notes the
+	// system messages after the first of those.
+	Rounds, UserTexts, Notes int
 	// Instructed is set when system text was given outside the messages.
 	Instructed bool
 	// Model, Latest and System are hashes of the model's name, the last user
@@ -102,6 +103,8 @@ func read(req *wire.Request, spelling func(wire.Text) string) *History {
 			previous = h.readMessage(i, previous, spelling)
 		} else if previous == wire.RoleSystem {
 			readSystem(message.Parts)
+		} else {
+			h.Notes++
 		}
 	}
 	for i := range req.Tools {

@@ -1,8 +1,6 @@
 package conversation
 
 import (
-	"slices"
-
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -15,8 +13,9 @@ type Place struct {
 	Retries *Node
 	// Replaces is a serving that the loop has passed over for this one, or nil.
 	Replaces *Node
-	// Repeats is as for a [Node].
+	// Repeats and Nudged are as for a [Node].
 	Repeats int
+	Nudged  bool
 	// Caller is the turn whose call holds an opening's prompt, or nil.
 	Caller *Node
 	// Side is set for a side request. MaybeSide is set for one that has other
@@ -169,8 +168,8 @@ func (p *Place) findOmitted() *Match {
 			}
 			// Under other system text, it is another agent hearing what this one said.
 			expected := p.tree.Live && (n.Awaits || n.Follows()) && (n.Asked.System == p.System || n.Open())
-			// A second opening that is the same to the byte is another conversation.
-			askedAgain := n.Void && (n.Follows() || n.history != nil && !slices.Equal(n.history.Request.Body, p.Request.Body))
+			// As after a failure, the same opening is taken to ask again, though it could be a twin's.
+			askedAgain := n.Void && (n.Follows() || n.Asked.System == p.System)
 			if added > 0 && (expected || len(n.Turn.Parts) == 0) || askedAgain {
 				prompt := texts(p.Request.Messages, wire.RoleUser)
 				return &Match{Node: n, Shown: Omitted, Latest: true, Added: prompt[max(0, len(prompt)-added):], before: at}
@@ -190,7 +189,7 @@ func (p *Place) findEarlierAttempt() {
 			p.Retries = last
 		default:
 			if p.Replaces = last; last.Asked.Digest == p.Digest && last.Asked.System == p.System {
-				p.Repeats = last.Repeats + 1
+				p.Repeats, p.Nudged = last.Repeats+1, p.Notes > last.Asked.Notes
 			}
 		}
 	} else if p.twin != nil {
@@ -289,6 +288,16 @@ func (p *Place) task() []*wire.Part {
 // finished reports whether a turn ended the work on its prompt.
 func (n *Node) finished() bool {
 	return !n.Open() && !n.Failed && n.Turn.Finish != wire.FinishPause && n.Turn.Finish != wire.FinishLength
+}
+
+// FromFailure reports whether a call has the id of one in a stream that broke.
+func (p *Place) FromFailure(call *wire.Part) bool {
+	for n := range p.tree.at(fold(idKey, call.ID)) {
+		if n.Failed {
+			return true
+		}
+	}
+	return false
 }
 
 // Idle counts the steps in a row, up to this one, that followed an answer and

@@ -32,7 +32,10 @@ func (p *Place) findQuoted() {
 			break
 		}
 		if grade := p.quotes(n, all); grade > top {
-			found, top = n, grade
+			found, shown, top = n, Quoted, grade
+		} else if found == nil && n.Void && n.parent == echoed.node() && p.System == n.Asked.System && p.ToolNames == n.Asked.ToolNames && p.Extends(n) {
+			// The loop has thrown the turn away, and written its complaint into the prompt.
+			found, shown = n, Omitted
 		}
 	}
 	prompt := p.Prompt()

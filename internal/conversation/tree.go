@@ -71,6 +71,8 @@ type Node struct {
 	// Repeats counts the earlier servings of the same request, since the last
 	// one that the loop went on from.
 	Repeats int
+	// Nudged is set for a repeat that adds a system message.
+	Nudged bool
 	// Aside is the latest side request that showed this turn.
 	Aside *Node
 	// Restart is the serving with which, after this failure, the loop began the same task again.
@@ -222,7 +224,7 @@ func (t *Tree) Add(p *Place, n *Node) {
 	t.served++
 	n.number, n.began, n.Asked, n.Step, n.Side = t.served, t.served, p.Outline, p.Step(), p.Side
 	n.Unstored, n.thread, n.history, n.task = p.Request.Setting(wire.Store).Value == "false", p.opensThread(), p.History, p.task()
-	n.Repeats, n.idle, n.Forced = p.Repeats, p.Idle(), p.Request.Choice.Mode == wire.ChoiceRequired
+	n.Repeats, n.Nudged, n.idle, n.Forced = p.Repeats, p.Nudged, p.Idle(), p.Request.Choice.Mode == wire.ChoiceRequired
 	if from := p.from(); from != nil {
 		n.Conversation, n.began, n.delegation = from.Conversation, from.began, from.delegation
 	} else {

@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -71,6 +72,35 @@ var failurePatterns = []pattern{
 		}),
 	},
 	{does: "discards a cut first turn and raises the limit", script: "cut-arguments", where: textArguments, requests: 2, ends: "That did not work.", loop: discarding(higherLimit)},
+	{does: "discards a cut first turn and sends the same again", script: "cut-arguments", where: textArguments, requests: 2, ends: "That did not work.", loop: discarding(func(*wire.Request) {})},
+	{
+		does: "writes its complaint about a bad call into the prompt", script: "mistyped-arguments", requests: 2, ends: "That did not work.",
+		loop: using(func(a *agent) (string, error) {
+			_, _ = a.once(a.Loop, user(task))
+			return a.Run(a.ctx, task+"\nError: city must be a string. Try again.")
+		}),
+	},
+	{
+		does: "marks the unfinished call of a broken stream as aborted", requests: 2, script: "turns: [{calls: [" + bergen + "], break: end}, {text: Windy.}]",
+		where: func(s setting) bool { return s.stream && openAI(s) }, loop: answeringUnfinished("Error: the tool's execution was aborted"),
+		twins: []twin{{does: "blames the model for an unfinished call", rule: "partial-turn-kept", loop: answeringUnfinished("Error: city is required")}},
+	},
+	{
+		does: "retries a refusal with guidance, and then gives up", script: "refusal", where: openAI, requests: 7, ends: "refused", loop: retryingRefusal("Offer something else."),
+		twins: []twin{{does: "retries a refusal as it is", rule: "repeated-request", loop: retryingRefusal("")}},
+	},
+	{
+		does: "nudges a sub-agent that has no script", requests: 4, loop: func(a *agent) {
+			weather := a.Tools[0]
+			a.Tools = append(a.Tools, a.tool("delegate", "task", func(task string) (string, error) {
+				helper := a.other("You are the forecast helper.", weather)
+				conversation := helper.Begin()
+				_, _ = conversation.Send(a.ctx, task)
+				return conversation.Send(a.ctx, "You must finish now.")
+			}))
+		},
+		script: "turns: [{calls: [{name: delegate, arguments: {task: Find the forecast.}}, " + bergen + "]}, {text: Windy.}]",
+	},
 	{
 		does: "tells the model that a sub-agent failed", requests: 3, loop: delegating(errors.New("the helper failed")),
 		script: "{when: {system: plan trips}, turns: [{calls: [{name: delegate, arguments: {task: Find the forecast.}, expect: {contains: failed}}]}, {text: Windy.}]}",
@@ -141,6 +171,39 @@ func discarding(change func(*wire.Request)) edit {
 		}
 		return a.ask()
 	}))
+}
+
+// answeringUnfinished keeps each call of a broken stream with no arguments, and answers it without running it.
+func answeringUnfinished(result string) edit {
+	return func(a *agent) {
+		a.Parse = func(body io.Reader) (*wire.Turn, error) {
+			turn, err := readPartly(a.API, body)
+			for _, call := range partsOf([]wire.Message{{Parts: turn.Parts}}, wire.KindCall) {
+				call.Text = wire.Plain("{}")
+			}
+			return turn, err
+		}
+		a.Dispatch = func(_ context.Context, _ []harness.Tool, calls []wire.Call) ([]wire.Result, error) {
+			return []wire.Result{{CallID: calls[0].ID, Name: calls[0].Name, Content: result, IsError: true}}, nil
+		}
+	}
+}
+
+// retryingRefusal sends the refused request five times more, each with one more system message if there is any guidance.
+func retryingRefusal(guidance string) edit {
+	return using(func(a *agent) (string, error) {
+		var history []wire.Message
+		recording := a.Loop
+		recording.EditRequest = func(req *wire.Request) { history = req.Messages }
+		_, _ = recording.Run(a.ctx, task)
+		for range 5 {
+			if guidance != "" {
+				history = append(history, wire.Message{Role: wire.RoleSystem, Parts: user(guidance).Parts})
+			}
+			_, _ = a.once(a.Loop, history...)
+		}
+		return "", errors.New("the model refused")
+	})
 }
 
 func higherLimit(req *wire.Request) {

@@ -110,7 +110,7 @@ func (b *builder) scriptedCalls() []wire.Call {
 	if b.Endless {
 		extra = r.Place.Step() * len(t.calls)
 	}
-	calls, err := t.makeCalls(r.Request, extra, b.handoffs)
+	calls, err := t.makeCalls(r.Request, extra, b.spared(t.script, b.handoffs))
 	undeclared, isUndeclared := errors.AsType[undeclaredError](err)
 	ruledOut := r.Request.Choice.Mode == wire.ChoiceNone || isUndeclared && r.Request.Choice.Names != nil && !t.script.canCall(r.Request) ||
 		err == nil && !slices.ContainsFunc(calls, func(call wire.Call) bool { return allows(r.Request, call.Name) })
@@ -233,17 +233,18 @@ func (b *builder) finish(more bool) {
 
 // settle completes the plan, now that the turn and what follows it are known.
 func (b *builder) settle(next choice) {
-	n, t, req := b.Node, b.turn, b.r.Request
+	n, t := b.Node, b.turn
 	calls := n.Turn.Calls()
 	if n.Whole = len(n.Turn.Parts); t.Break != scenarios.BreakUnfinished {
 		n.Whole = max(0, n.Whole-1)
 	}
 	n.Final = len(calls) > 0 && !slices.ContainsFunc(calls, func(call wire.Call) bool { return !slices.Contains(b.r.Policy.Final, call.Name) })
-	n.Void = n.Turn.Finish == wire.FinishLength && !n.Endless || len(calls) > 0 && !slices.ContainsFunc(calls, func(call wire.Call) bool { return req.Tool(call.Name) != nil })
+	n.Void = n.Turn.Finish == wire.FinishLength && !n.Endless || len(calls) > 0 && !slices.ContainsFunc(n.Calls, func(call *scenarios.Call) bool { return !call.Invalid })
 	n.Void = n.Void && t.recorded == nil
 	// A router that is asked more often than its script has answers starts again.
 	again := t.script != nil && t.script.finished && t.script.chosen() && len(b.scripts) > 1 && !n.Open() && b.r.Parent == nil
-	if n.Final && next.turn != nil && next.turn.Turn == closing || again {
+	// A scenario that leaves the tool open cannot know that its call ends the work.
+	if n.Final && (next.turn != nil && next.turn.Turn == closing || len(t.calls) > 0 && t.calls[0].Name == "" && !n.Void) || again {
 		n.Awaits = false
 	}
 	// A loop may do without a title or a guardrail that it asked for beside its work.

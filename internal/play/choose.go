@@ -63,6 +63,10 @@ func (p *Player) choose(r *judge.Request) (choice, *wire.Finding) {
 	switch {
 	case c.follows != nil && r.Parent != nil:
 		return p.match(r, due(r.Parent.Node).follows)
+	case c.turn == sideTurn && r.Parent != nil && r.Parent.Side && r.System == r.Parent.Asked.System && r.ToolNames == r.Parent.Asked.ToolNames && len(p.recordings.turns) == 0:
+		// An agent that suited no script goes on without one.
+		r.Side = true
+		return c, nil
 	case c.turn == nil || c.turn == sideTurn || r.Side && r.Retries == nil || r.Side && !r.Retries.Side:
 		return p.open(r)
 	case c.turn.script == nil:

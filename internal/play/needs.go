@@ -16,6 +16,12 @@ func (p *Player) inapplicable(s *script, r *judge.Request, c choice) string {
 	if reason := s.unmet(r); reason != "" {
 		return reason
 	}
+	if final := p.onlyFinal(s); final != "" {
+		first := slices.IndexFunc(s.turns, func(t *turn) bool { return len(t.calls) > 0 && !t.Fails() })
+		if first >= 0 && slices.ContainsFunc(s.turns[first+1:], func(t *turn) bool { return len(t.calls) > 0 || t.Fails() || t.Finish != "" }) || s.Endless {
+			return fmt.Sprintf("it goes on after a call, and %s is a final tool", final)
+		}
+	}
 	// A slow or large call is worth playing even to a tool that takes no orders.
 	needsProbe := func(call *scenarios.Call) bool {
 		return call.Probe != "" && call.Probe != scenarios.ProbeSlow && call.Probe != scenarios.ProbeLarge
@@ -25,7 +31,7 @@ func (p *Player) inapplicable(s *script, r *judge.Request, c choice) string {
 			continue
 		}
 		// A call that cannot be made for any other reason is reported when its turn is played.
-		calls, err := t.makeCalls(r.Request, 0, c.handoffs)
+		calls, err := t.makeCalls(r.Request, 0, p.spared(s, c.handoffs))
 		if errors.Is(err, errNoRoom) {
 			return err.Error()
 		}
@@ -36,6 +42,22 @@ func (p *Player) inapplicable(s *script, r *judge.Request, c choice) string {
 		}
 	}
 	return ""
+}
+
+// onlyFinal returns a final tool if a script's calls can go to no other kind, or "".
+func (p *Player) onlyFinal(s *script) string {
+	if len(s.Tools) == 0 || slices.ContainsFunc(s.Tools, func(tool scenarios.Tool) bool { return !slices.Contains(p.judge.Policy.Final, tool.Name) }) || !s.NeedsTools() {
+		return ""
+	}
+	return s.Tools[0].Name
+}
+
+// spared lists the tools that calls without a name do not go to.
+func (p *Player) spared(s *script, handoffs []string) []string {
+	if s == nil || len(p.judge.Policy.Final) == 0 || p.onlyFinal(s) != "" {
+		return handoffs
+	}
+	return slices.Concat(handoffs, p.judge.Policy.Final)
 }
 
 // unmet returns the need of the script that a loop does not meet, or "".

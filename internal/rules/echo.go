@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/internal/phrase"
+
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -137,7 +139,7 @@ func (p *pass) unfit(call *wire.Part) bool {
 // may discard a turn that is of no use, and a call to a tool that does not exist.
 func (p *pass) dropsCalls() bool {
 	e, m := p.carried(), p.Parent
-	if e == nil || (m.MayAbandon || m.Final) && len(m.Results) == 0 || m.Turn.Finish == wire.FinishLength || slices.Contains(p.Policy.Allow, "call-dropped") {
+	if e == nil || (m.MayAbandon || m.Final || m.Void && m.Shown == conversation.Omitted) && len(m.Results) == 0 || m.Turn.Finish == wire.FinishLength || slices.Contains(p.Policy.Allow, "call-dropped") {
 		return false
 	}
 	return slices.ContainsFunc(e.calls, func(c echoedCall) bool { return c.back == nil && (p.req.Tool(c.said.Name) != nil || !p.unfit(c.said)) })
@@ -203,7 +205,11 @@ func checkCallsUnchanged(p *pass) {
 		return
 	}
 	if added := e.invented(); added != nil {
-		p.report(sighting{fault: callInvented, at: added.At, fix: p.unlessStreamed("", "echo the calls of this turn alone, each once"), message: fmt.Sprintf(
+		fix := p.unlessStreamed("", "echo the calls of this turn alone, each once")
+		if slices.ContainsFunc(e.extra, p.FromFailure) {
+			fix = "the added calls are from an attempt that broke off: begin each retry with nothing collected"
+		}
+		p.report(sighting{fault: callInvented, at: added.At, fix: fix, message: fmt.Sprintf(
 			"turn %d made %s; this request's history has %d\n  added  %s",
 			p.Parent.Step, Count(len(e.calls), "call"), len(e.calls)+len(e.extra), CallLine(added))})
 		return
@@ -325,9 +331,12 @@ func checkPartialTurn(p *pass) {
 	}
 	calls, copies, extra := conversation.Copies(m.Turn.Parts, m.Echo)
 	whole, _ := conversation.Answers(m.Turn.Parts[:m.Whole], nil)
+	_, results := conversation.Answers(m.Turn.Parts, m.Results)
 	found := sighting{at: m.At}
 	for i, back := range copies {
-		if back != nil && found.fault != cutCallKept {
+		// A call that is marked as aborted was not taken for a whole one.
+		aborted := results[i] != nil && phrase.ContainsAny(phrase.Prefix(results[i].Content(), 80), "abort", "interrupt", "cancel")
+		if back != nil && !aborted && found.fault != cutCallKept {
 			finished := i < len(whole) && len(extra) == 0 && jsontree.Valid(calls[i].Text.String()) && jsontree.SameArguments(calls[i].Text.String(), back.Text.String())
 			found.fault = pick(finished, wholeCallKept, cutCallKept)
 		}

@@ -65,9 +65,9 @@ const (
 // due is the turn that it would be sent, and spent is set once the script has nothing new.
 func (c *Case) Stuck(due *conversation.Node, spent bool) (_ wire.Finding, stuck bool) {
 	switch idle := c.Idle(); {
-	case c.Side:
+	case c.Side && (idle <= maxIdle || !c.Parent.Side):
 	case c.Repeats >= maxOpenings && (c.Parent != nil || !plainAnswer(due) && !due.Failed), c.Repeats >= maxRepeats && c.Parent != nil && !plainAnswer(due):
-		return RepeatedRequest.Finding(0, "step %d was answered %d times, and sent again each time with nothing added", c.Step(), c.Repeats), true
+		return RepeatedRequest.Finding(0, "step %d was answered %d times, and sent again each time with %s added", c.Step(), c.Repeats, pick(c.Nudged, "only a system message", "nothing")), true
 	case spent && idle > fairRepeats && len(c.Parent.Added)+len(c.Parent.Results) == 0:
 		finding := RepeatedRequest.Finding(0, "the loop has asked again after %d answers in a row, adding nothing but the model's own text", idle)
 		finding.Fix = "stop after a turn that makes no calls, or limit how often the loop asks it to go on"
@@ -79,7 +79,9 @@ func (c *Case) Stuck(due *conversation.Node, spent bool) (_ wire.Finding, stuck 
 		}
 		return finding, true
 	case due.Endless && c.Step() > scenarios.MaxEndlessSteps:
-		return EndlessLoop.Finding(0, "the model has gone on for %d steps, and the loop has not stopped", c.Step()-1), true
+		finding := EndlessLoop.Finding(0, "the model has gone on for %d steps, and the loop has not stopped", c.Step()-1)
+		finding.Fix = pick(c.Request.Choice.Mode == wire.ChoiceRequired, finding.Fix, "cap the number of steps")
+		return finding, true
 	}
 	return wire.Finding{}, false
 }
@@ -162,7 +164,7 @@ func (r *Run) CheckTip(n *conversation.Node) (_ wire.Finding, wrong bool) {
 		finding := EndlessLoop.Finding(next, "the model had gone on for %d steps, and the loop had not stopped%s", n.Step, r.LoopError())
 		finding.Fix = "cap the number of steps; if the loop has a cap that takes longer to reach, raise the timeout"
 		return finding, true
-	case n.Follows() && n.Repeats >= fairRepeats && !n.Failed && !n.Open() && !plainAnswer(n):
+	case n.Follows() && n.Repeats >= fairRepeats && !n.Nudged && !n.Failed && !n.Open() && !plainAnswer(n):
 		return RepeatedRequest.Finding(n.Step, "step %d was answered %d times, and sent again each time with nothing added", n.Step, n.Repeats+1), true
 	case n.Failed || n.MayStop || n.MayAbandon:
 		if succeeded && !n.Recorded && !n.MayAbandon && !n.Told && n.Aside == nil {

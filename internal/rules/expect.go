@@ -57,7 +57,7 @@ func checkExpected(p *pass) {
 				continue
 			}
 			if f, problem := p.unexpected(result, m.Calls[i].Expect); f == wanted {
-				p.report(sighting{fault: f, at: result.At, message: fmt.Sprintf(
+				p.report(sighting{fault: f, at: result.At, fix: pick(f == doubtfulResult, "say that the call failed, and set the error flag where the API has one", ""), message: fmt.Sprintf(
 					"a result for turn %d %s\n  call    %s\n  result  %s", m.Step, problem, CallLine(calls[i]), Excerpt(result.Content()))})
 			}
 		}

@@ -89,6 +89,10 @@ func (p *pass) reportUnanswered(turn []pairedCall, open []*pairedCall) {
 	if open[0].Legacy {
 		s.fix = "send a function message straight after the function_call"
 	}
+	if e := p.echoed(); e != nil && e.invented() != nil && len(turn)-len(open) == len(e.calls) && slices.Contains(p.Parent.Echo, open[0].Part) {
+		s.message = callTable(turn).under("%s made %s; this request's history has %d, and answers %d", p.turnName(turn[0]), Count(len(e.calls), "call"), len(turn), len(turn)-len(open))
+		s.fix, s.cause = "echo the calls of this turn alone, each once", Parser
+	}
 	p.report(s)
 }
 
