@@ -355,7 +355,12 @@ func unwrapped(result *wire.Part) string {
 
 // SameResult reports whether two results hold the same value, on any APIs.
 func SameResult(a, b *wire.Part) bool {
-	return a != nil && b != nil && (jsontree.Same(a.Content(), b.Content()) || jsontree.Same(unwrapped(a), unwrapped(b)))
+	if a == nil || b == nil {
+		return false
+	}
+	// A wrapper outlives a move to an API that needs none.
+	x, y := a.Content(), b.Content()
+	return jsontree.Same(x, y) || jsontree.Same(unwrapped(a), unwrapped(b)) || jsontree.Same(jsontree.Unwrap(x), y) || jsontree.Same(x, jsontree.Unwrap(y))
 }
 
 // resultChange says what has become of an old result. later lists the results

@@ -174,3 +174,10 @@ func TestWhichKindsTrim(t *testing.T) {
 	all := []Kind{TaskGone, Altered, Reordered, Doubled, Dropped, Shortened, RoundsOmitted, Reworded, Unknown}
 	assert.Equal(t, []Kind{Dropped, Shortened, RoundsOmitted, Reworded}, slices.DeleteFunc(all, func(k Kind) bool { return !k.Trims() }))
 }
+
+func TestAResultIsTheSameInsideAWrapper(t *testing.T) {
+	result := func(content string) *wire.Part { return new(wire.Result{Content: content}.Part()) }
+	assert.True(t, SameResult(result(`{"return_value":"Paris"}`), result("Paris")))
+	assert.False(t, SameResult(result(`{"return_value":"Paris"}`), result("Lima")))
+	assert.False(t, SameResult(result(`{"output":"Paris"}`), result(`{"error":"Paris"}`)))
+}

@@ -125,6 +125,7 @@ func (s *sought) score(n *Node) int {
 	case inPlace && grade == sameNames && tip && (live || due || !otherIDs):
 	case inPlace && due && (live && (n.Awaits || n.Follows()) || n.Failed || n.Turn.Text() == "" && !n.Open()):
 		// Nothing else was due here, however the loop has garbled it.
+	case inPlace && due && !otherIDs && renamed(n.Turn, s.echo):
 	case inPlace || grade == unlike || grade == sameNames && (!due || !n.Open()):
 		return 0
 	case related || !otherIDs && s.showsTask(n):

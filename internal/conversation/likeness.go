@@ -101,6 +101,14 @@ func resembles(said []wire.Part, echo, results []*wire.Part) likeness {
 	return sameContent
 }
 
+// renamed reports whether a round has a turn's first call under another name.
+func renamed(turn *wire.Turn, echo []*wire.Part) bool {
+	calls := turn.Calls()
+	return len(calls) > 0 && !jsontree.SameArguments(calls[0].Arguments, "{}") && slices.ContainsFunc(echo, func(back *wire.Part) bool {
+		return back.Kind == wire.KindCall && jsontree.SameArguments(calls[0].Arguments, back.Text.String())
+	})
+}
+
 // conflicts reports whether a turn's calls and a round's have different ids.
 func conflicts(said []wire.Part, echo []*wire.Part) bool {
 	return slices.ContainsFunc(echo, identified) && slices.ContainsFunc(said, func(part wire.Part) bool { return identified(&part) })

@@ -285,3 +285,12 @@ func TestARecordingIsNotHeldToWhatWasDue(t *testing.T) {
 	assert.Zero(t, standingOf(tree.Place(asking(tripPrompt, fromUser("Go on.")).read())), "it may be another episode")
 	assert.Zero(t, standingOf(tree.Place(asking(secondPrompt).after("resp_9").read())), "it may have been stored before the recording began")
 }
+
+func TestARecordedCallWithNoIDIsKnownByItsArguments(t *testing.T) {
+	tree := &Tree{}
+	serve(tree, asking(tripPrompt).gets(callTo("weather", "", `{"city":"Bergen"}`)))
+	for arguments, parent := range map[string]int{`{"city": "Bergen"}`: 1, `{"city":"Lima"}`: 0} {
+		next := asking(tripPrompt, answered(callTo("forecast", "", arguments), "Wet."))
+		assert.Equal(t, standing{parent: parent}, standingOf(tree.Place(next.read())), arguments)
+	}
+}

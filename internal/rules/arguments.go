@@ -55,11 +55,14 @@ func checkArguments(p *pass) {
 	var worst change
 	drops := p.dropsCalls()
 	for _, call := range e.calls {
-		// Another tool's arguments are call-changed's to report, unless the call was only given a declared name.
-		if call.back == nil || call.back.Name != call.said.Name && call.back.Name != "" && (!p.standsIn(call) || TellsFailure(p.Parent.Results)) {
+		if call.back == nil || p.standsIn(call) && TellsFailure(p.Parent.Results) {
 			continue
 		}
 		kind, changed := p.argumentChange(e, call)
+		// Another tool's arguments are call-changed's to report.
+		if kind == altered && call.back.Name != call.said.Name && call.back.Name != "" && !p.standsIn(call) {
+			continue
+		}
 		// Calls that were glued into one are call-dropped's to report.
 		taken := func(other echoedCall) bool {
 			return other.back == nil && jsontree.SameArguments(other.said.Text.String(), call.back.Text.String())
