@@ -161,17 +161,19 @@ func escapedStretch(text []byte, from int) (start, end int) {
 	return start, stringEnd(text, end)
 }
 
-var endsString = byteSet{'"': true, '\n': true, '\\': true}
-
 // stringEnd returns the offset of the next line end or unescaped double quote.
-func stringEnd(text []byte, at int) int {
-	for ; at < len(text); at++ {
-		if c := text[at]; !endsString[c] {
-			continue
-		} else if c != '\\' {
-			return at
+func stringEnd(text []byte, from int) int {
+	// A text may lack either, so each search looks only a little way ahead.
+	const reach = 512
+	for at := from; at < len(text); {
+		ahead, _, quoted := bytes.Cut(text[at:min(len(text), at+reach)], []byte{'"'})
+		if i := bytes.IndexByte(ahead, '\n'); i >= 0 {
+			return at + i
 		}
-		if byteAt(text, at+1) != '\n' {
+		if at += len(ahead); quoted {
+			if before := text[from:at]; (len(before)-len(bytes.TrimRight(before, `\`)))%2 == 0 {
+				return at
+			}
 			at++
 		}
 	}
