@@ -231,7 +231,7 @@ type lack struct {
 
 // supplies reports whether a round holds some of what is missing, and takes that off.
 func (s *sought) supplies(n *Node, round int, placed bool, missing *lack) bool {
-	if missing.calls <= 0 && !(missing.text && placed) {
+	if missing.calls <= 0 && (!missing.text || !placed) {
 		return false
 	}
 	if missing.known == nil {
@@ -245,7 +245,7 @@ func (s *sought) supplies(n *Node, round int, placed bool, missing *lack) bool {
 	calls := missing.calls > 0 && slices.ContainsFunc(more, func(back *wire.Part) bool {
 		return back.Kind == wire.KindCall && (missing.known[back.ID] || placed && missing.known[back.Name])
 	})
-	if !calls && !(text && placed) {
+	if !calls && (!text || !placed) {
 		return false
 	}
 	missing.calls, missing.text = missing.calls-countCalls(more), missing.text && !text

@@ -98,12 +98,12 @@ func (j *Judge) admit(list []wire.Finding, findings ...wire.Finding) []wire.Find
 // Place finds a request's parent.
 func (j *Judge) Place(r *Request) {
 	r.Place, r.Recording = j.Tree.Place(r.history), j.Recording
-	r.Exchange.Step = r.Place.Step()
+	r.Step = r.Place.Step()
 }
 
 // Check runs the rules, once the request's role is settled.
 func (j *Judge) Check(r *Request) {
-	r.Exchange.Step = r.Place.Step()
+	r.Step = r.Place.Step()
 	if m := r.Parent; m != nil {
 		r.Prior, r.Echo, r.Results, r.Conversation = m.Turn, m.Echo, m.Results, m.Conversation
 		r.reported, r.faulted = slices.Clip(m.Reported), m.Faulted
@@ -129,7 +129,7 @@ func (j *Judge) Check(r *Request) {
 func (j *Judge) Report(r *Request, findings ...wire.Finding) {
 	for _, finding := range findings {
 		// Where the provider takes a broken history, the loop gets nowhere because of that.
-		if finding.Step = r.Exchange.Step; !r.faulted || !rules.Is(finding, rules.RepeatedRequest) {
+		if finding.Step = r.Step; !r.faulted || !rules.Is(finding, rules.RepeatedRequest) {
 			r.Findings = j.admit(r.Findings, finding)
 		}
 	}

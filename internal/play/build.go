@@ -78,7 +78,7 @@ func (p *Player) build(r *judge.Request, c choice) (*Reply, *wire.Finding) {
 // fill gives the turn its scripted parts, less those that the provider would
 // not send. If calls are left for later turns, it returns the place of the first.
 func (b *builder) fill() (following int) {
-	req, out := b.r.Request, b.Node.Turn
+	req, out := b.r.Request, b.Turn
 	calls := b.scriptedCalls()
 	next := 0
 	for _, part := range b.turn.content {
@@ -90,7 +90,7 @@ func (b *builder) fill() (following int) {
 		}
 		switch i := next; {
 		case i >= len(calls) || i < b.position || !allows(req, calls[i].Name):
-		case len(b.Node.Calls) > 0 && (req.SingleCall || req.Legacy):
+		case len(b.Calls) > 0 && (req.SingleCall || req.Legacy):
 			following = cmp.Or(following, i)
 		default:
 			b.addCall(calls[i], part.Call)
@@ -172,7 +172,7 @@ func (b *builder) addCall(call wire.Call, scripted *scenarios.Call) {
 			part.Text = wire.Plain(whole)
 		}
 	}
-	b.Node.Turn.Parts, b.Node.Calls, b.Intact = append(b.Node.Turn.Parts, part), append(b.Node.Calls, scripted), b.Intact || sampled
+	b.Turn.Parts, b.Calls, b.Intact = append(b.Turn.Parts, part), append(b.Calls, scripted), b.Intact || sampled
 }
 
 func (b *builder) appendPart(parts []wire.Part, part scenarios.Part) []wire.Part {
@@ -203,8 +203,8 @@ func (b *builder) appendPart(parts []wire.Part, part scenarios.Part) []wire.Part
 
 // finish gives the turn its finish reason, its failure and its usage.
 func (b *builder) finish(more bool) {
-	t, out := b.turn, b.Node.Turn
-	hasCalls := len(b.Node.Calls) > 0
+	t, out := b.turn, b.Turn
+	hasCalls := len(b.Calls) > 0
 	if hasCalls && b.thinking.Demanded && b.thinking.Field != "" && out.Count(wire.KindReasoning) == 0 {
 		out.Parts = append(b.appendPart(nil, scenarios.Part{Reasoning: unscriptedReasoning}), out.Parts...)
 	}

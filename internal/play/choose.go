@@ -121,8 +121,8 @@ func (p *Player) open(r *judge.Request) (choice, *wire.Finding) {
 	// A scenario that names its conversation comes before any recording.
 	if len(p.recordings.turns) > 0 && (len(best) == 0 || !best[0].chosen()) {
 		c, miss := p.match(r, nil)
-		side := r.ToolNames == 0 || r.Side || r.Caller != nil
-		if miss == nil || len(best) == 0 && !(side && (len(p.scripts) > 0 || r.Policy.Allows(rules.NotRecorded))) {
+		mayInvent := (r.ToolNames == 0 || r.Side || r.Caller != nil) && (len(p.scripts) > 0 || r.Policy.Allows(rules.NotRecorded))
+		if miss == nil || len(best) == 0 && !mayInvent {
 			return c, miss
 		}
 	}

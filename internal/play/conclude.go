@@ -16,7 +16,7 @@ import (
 // conclude gives a turn without calls the form that the request wants of an
 // answer: a call to a final tool, JSON, or text.
 func (b *builder) conclude() *wire.Finding {
-	t, req, out := b.turn, b.r.Request, b.Node.Turn
+	t, req, out := b.turn, b.r.Request, b.Turn
 	forced := req.Choice.Mode == wire.ChoiceRequired
 	// A summary is text, even if the request keeps the tools.
 	closes := t.recorded == nil && (t.next == nil || len(t.calls) > 0) && (!b.r.Side || b.r.About() == nil)
@@ -77,7 +77,7 @@ func (b *builder) finalTool() *scenarios.Tool {
 
 // mark puts a word of its own in a made-up reply that could be used as a summary.
 func (b *builder) mark() {
-	out, req := b.Node.Turn, b.r.Request
+	out, req := b.Turn, b.r.Request
 	if b.turn != sideTurn || len(out.Parts) == 0 || len(b.scripts) == 0 || !b.r.MayWantSummary(b.named()) {
 		return
 	}

@@ -55,11 +55,11 @@ func (m *Mint) signature() string {
 
 // identify gives a turn its ids and signatures.
 func (b *builder) identify() {
-	r, t, turn := b.r, b.turn, b.Node.Turn
+	r, t, turn := b.r, b.turn, b.Turn
 	seed := conversation.Mix(conversation.Mix(conversation.MixText(r.Context, t.name()), uint64(t.number)), uint64(b.position))
 	if t.next == t {
 		// A loop that trims its history is at the same context at every step.
-		seed = conversation.Mix(seed, uint64(r.Exchange.Step))
+		seed = conversation.Mix(seed, uint64(r.Step))
 	}
 	for i := range turn.Parts {
 		if part := &turn.Parts[i]; part.Kind == wire.KindCall {

@@ -138,7 +138,7 @@ func (e *recorded) describe() string {
 	if e.asked() == nil {
 		return text
 	}
-	return fmt.Sprintf("%s, step %d of \"%s\"", text, e.Exchange.Step, rules.Excerpt(e.asked().Opening()))
+	return fmt.Sprintf("%s, step %d of \"%s\"", text, e.Step, rules.Excerpt(e.asked().Opening()))
 }
 
 func (all *recordings) unplayed(end rules.Ending) (findings []wire.Finding) {

@@ -36,7 +36,7 @@ func TestThinking(t *testing.T) {
 		{atDeepSeek, onChat("deepseek-flash", ""), Thinking{Demanded: true, Text: true, Field: "reasoning_content"}},
 	} {
 		asked := caseOf(t, c.address, c.body)
-		assert.Equal(t, c.want, asked.Profile.Thinking(asked.History.Request), "%s %s", c.address, c.body)
+		assert.Equal(t, c.want, asked.Profile.Thinking(asked.Request), "%s %s", c.address, c.body)
 	}
 }
 

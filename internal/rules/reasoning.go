@@ -44,7 +44,7 @@ func checkReasoningKept(p *pass) {
 	// Only the turn in progress needs its reasoning, and only for the same model.
 	e := p.whole()
 	inProgress := e != nil && len(e.calls) > 0 && p.Parent.Latest
-	if p.count == 0 && inProgress && p.Parent.Asked.Model == p.History.Model {
+	if p.count == 0 && inProgress && p.Parent.Asked.Model == p.Model {
 		p.checkIssuedReasoning(e)
 	}
 	if p.count == 0 && p.Profile.minds(earlierUnreasoned) && p.Profile.Thinking(p.req).Text {

@@ -63,7 +63,7 @@ func (p *pass) excusesSignatures(said, back string) bool {
 // issuedUnsigned reports whether this model's recorded turn had parts of a kind,
 // and no signature that the loop could have sent back.
 func (p *pass) issuedUnsigned(kind wire.Kind) bool {
-	if p.Parent == nil || !p.Parent.Recorded || p.Parent.Failed || p.Parent.Asked.Model != p.History.Model {
+	if p.Parent == nil || !p.Parent.Recorded || p.Parent.Failed || p.Parent.Asked.Model != p.Model {
 		return false
 	}
 	said := p.Parent.Turn.Parts

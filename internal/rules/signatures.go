@@ -56,11 +56,11 @@ func checkSignatures(p *pass) {
 			return
 		}
 	}
-	if asked := &p.Parent.Asked; asked.System != p.History.System || asked.ToolSet != p.History.ToolSet {
+	if asked := &p.Parent.Asked; asked.System != p.System || asked.ToolSet != p.ToolSet {
 		if i := slices.IndexFunc(p.Parent.Echo, func(back *wire.Part) bool { return back.Signature != "" }); i >= 0 {
 			p.report(sighting{
 				fault: thinkingRebound, at: p.Parent.Echo[i].At, cause: Loop,
-				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Parent.Step, pick(asked.System != p.History.System, "system text", "tools")),
+				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Parent.Step, pick(asked.System != p.System, "system text", "tools")),
 				fix:     `keep the system text and tools the same, or set thinking.block_binding.prefix_mismatch_behavior to "drop_block"`,
 			})
 		}

@@ -79,7 +79,7 @@ var vital = []api.Meaning{
 // loses reports whether ignoring a foreign field loses something: it is not
 // empty, and its object does not also say the same in this API's words.
 func (p *pass) loses(flaw *wire.Flaw, meaning api.Meaning) bool {
-	if !slices.Contains(vital, meaning) || meaning == api.MeansSystem && p.History.System != 0 {
+	if !slices.Contains(vital, meaning) || meaning == api.MeansSystem && p.System != 0 {
 		return false
 	}
 	if p.body == nil {
