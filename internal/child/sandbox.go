@@ -168,8 +168,9 @@ func StandIn(model http.Handler) http.Handler {
 			r = r.Clone(r.Context())
 			r.URL.Path = strings.Replace(r.URL.Path, "/google/", "/anthropic/", 1)
 		}
-		for _, service := range Services {
-			if service.Guest && strings.HasPrefix(r.URL.Path, service.prefix()+"/") {
+		first, _, more := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		for i := range Services {
+			if service := &Services[i]; service.Guest && more && first == string(service.Provider) {
 				r = r.Clone(r.Context())
 				// Only the kind of host matters to the rules.
 				home := strings.Replace(cmp.Or(service.Home, "https://gateway.example"), "{region}", "us-east-1", 1)

@@ -32,7 +32,7 @@ func (p *Place) findSummarised(prompt, all []*wire.Part) *Node {
 // findPassedOver finds the waiting turn of an agent that goes on with its task
 // and a new summary, which was written without sight of that turn.
 func (p *Place) findPassedOver(prompt, all []*wire.Part) *Match {
-	if count(all, Mark) == 0 {
+	if p.tree.asides == 0 || count(all, Mark) == 0 {
 		return nil
 	}
 	quoted := passageOf(all)

@@ -146,8 +146,8 @@ type Tree struct {
 	Memory  int
 	Dropped func(*Node)
 
-	index                 map[uint64]*link
-	served, conversations int
+	index                         map[uint64]*link
+	served, conversations, asides int
 	memory
 }
 
@@ -246,6 +246,7 @@ func (t *Tree) Add(p *Place, n *Node) {
 	switch {
 	case p.Side:
 		n.twins.aside++
+		t.asides++
 		if n.about = p.About(); n.about != nil {
 			n.about.Aside = n
 		}
