@@ -59,6 +59,8 @@ func (s *sought) identify() (best *Node) {
 	if top >= byID {
 		return best
 	}
+	// Among twins, one whose next step failed comes first, or its retry would never be counted.
+	t.at(s.Digest)(func(n *Node) bool { return !n.Failed || !n.IsTip() || n.parent == nil || consider(n.parent) })
 	if t.at(s.digest)(consider); top&certain == certain || s.index < len(s.rounds)-searchedRounds {
 		return best
 	}
@@ -97,6 +99,7 @@ func (s *sought) findHeir() {
 // latest serving wins, so servings without ids of their own are taken by count.
 const (
 	possible = 1 << iota
+	unsummarised
 	sameAgent
 	unanswered
 	sameForm
@@ -138,9 +141,9 @@ func (s *sought) score(n *Node) int {
 	awaited := tip || n.child != nil && n.child.Failed && n.child.IsTip()
 	// A turn with ids comes back with them, unless the loop is at fault.
 	form := n.Asked.API == s.API && (grade == sameID || !slices.ContainsFunc(n.Turn.Parts, func(part wire.Part) bool { return idOf(&part) != "" }))
-	for bit, holds := range [...]bool{agent, awaited, form, inPlace, grade >= sameContent, related, grade == sameID} {
+	for bit, holds := range [...]bool{n.Aside == nil, agent, awaited, form, inPlace, grade >= sameContent, related, grade == sameID} {
 		if holds {
-			score |= sameAgent << bit
+			score |= unsummarised << bit
 		}
 	}
 	return score

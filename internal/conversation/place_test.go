@@ -257,6 +257,16 @@ func TestTwinsWithoutIDsAreCounted(t *testing.T) {
 	assert.Equal(t, 1, serve(tree, step).Repeats, "a fourth step has no opening of its own")
 }
 
+func TestATwinWithoutIDsKeepsItsRetryAndItsSummary(t *testing.T) {
+	opening, step := asking(tripPrompt).gets(bareCall), asking(tripPrompt, bareRound)
+	tree := treeAfter(opening, step.fails(), opening)
+	assert.NotNil(t, tree.Place(step.read()).Retries, "the later twin's turn would leave the failure unanswered")
+
+	tree = treeAfter(opening, opening)
+	aside := serve(tree, asking(tripPrompt, bareRound, askToSumUp).ends(madeUp))
+	assert.NotSame(t, aside.about, tree.Place(step.read()).Parent.Node, "the summary's own step is still to come")
+}
+
 func TestASideRequestLeavesItsTurnWaiting(t *testing.T) {
 	tree := treeAfter()
 	turn := serve(tree, firstStep)
