@@ -26,7 +26,7 @@ test:
 
 # Needs a C compiler.
 test-race:
-	go test -race ./cassettes ./stub/... ./harness/... ./internal/schema ./internal/server ./internal/proxy ./cmd/...
+	go test -race ./cassettes ./stub/... ./internal/engine ./harness/... ./internal/schema ./internal/server ./internal/proxy ./cmd/...
 
 %/node_modules: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund --ignore-scripts && touch node_modules
@@ -68,7 +68,7 @@ bench: build internal/bench/node_modules
 # Needs golangci-lint 2.
 lint:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt: $$unformatted" >&2; exit 1; }
-	set -e; for module in $(MODULES); do (cd $$module && go build ./... && go vet ./... && golangci-lint run ./...); done
+	set -e; for module in $(MODULES); do (cd $$module && go build -o /dev/null ./... && go vet ./... && golangci-lint run ./...); done
 
 # Rewrites golden files, generated pages and the example cassettes.
 generate:
