@@ -133,7 +133,7 @@ type comparison struct {
 
 func (c *comparison) freshWords() *passage {
 	if c.quoted == nil {
-		system := pointers(c.Request.System)
+		system := Pointers(c.Request.System)
 		if c.System == c.old.System {
 			system = nil
 		}

@@ -76,9 +76,7 @@ func (s *sought) identify() (best *Node) {
 	t.at(Mix(content, s.latest))(consider)
 	if top < sameWork && len(s.results)+countCalls(s.echo) > 0 && !slices.ContainsFunc(s.echo, identified) {
 		// The loop has dropped the calls' ids, and the prompt may have changed too.
-		t.recent()(func(n *Node) bool {
-			return !slices.ContainsFunc(n.Turn.Parts, func(part wire.Part) bool { return identified(&part) }) || consider(n)
-		})
+		t.recent()(func(n *Node) bool { return !hasCallIDs(n.Turn.Parts) || consider(n) })
 	}
 	return best
 }

@@ -32,9 +32,11 @@ func (n *Node) caller() *Node {
 
 func (d *delegation) note(n *Node) {
 	text := n.Turn.Text()
-	if d.done = n.finished() && text != "" && len(d.said) < maxDelegations; text != "" && len(d.said) < maxDelegations {
+	kept := text != "" && len(d.said) < maxDelegations
+	if kept {
 		d.said = append(d.said, text)
 	}
+	d.done = kept && n.finished()
 }
 
 // A cue is an argument that could be a sub-agent's task, with its longest word

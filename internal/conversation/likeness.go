@@ -30,7 +30,8 @@ func idOf(part *wire.Part) string {
 	return cmp.Or(part.ID, part.Signature)
 }
 
-func pointers(parts []wire.Part) []*wire.Part {
+// Pointers returns the address of each part.
+func Pointers(parts []wire.Part) []*wire.Part {
 	list := make([]*wire.Part, len(parts))
 	for i := range parts {
 		list[i] = &parts[i]
@@ -111,10 +112,14 @@ func renamed(turn *wire.Turn, echo []*wire.Part) bool {
 
 // conflicts reports whether a turn's calls and a round's have different ids.
 func conflicts(said []wire.Part, echo []*wire.Part) bool {
-	return slices.ContainsFunc(echo, identified) && slices.ContainsFunc(said, func(part wire.Part) bool { return identified(&part) })
+	return slices.ContainsFunc(echo, identified) && hasCallIDs(said)
 }
 
 func identified(part *wire.Part) bool { return part.Kind == wire.KindCall && part.ID != "" }
+
+func hasCallIDs(parts []wire.Part) bool {
+	return slices.ContainsFunc(parts, func(part wire.Part) bool { return identified(&part) })
+}
 
 func countCalls(parts []*wire.Part) (n int) {
 	for _, part := range parts {
@@ -147,7 +152,7 @@ func Narration(said []wire.Part, echo []*wire.Part) (text, repeated string) {
 		}
 		return b.String()
 	}
-	text = squeezed(pointers(said))
+	text = squeezed(Pointers(said))
 	if _, answer, leaked := strings.Cut(text, "</think>"); leaked {
 		text = answer
 	}
@@ -168,7 +173,7 @@ func straightQuote(r rune) rune {
 // Answers returns a turn's calls, and the result for each or nil: by id, and
 // else by name and order.
 func Answers(turn []wire.Part, results []*wire.Part) (calls, answers []*wire.Part) {
-	calls = slices.DeleteFunc(pointers(turn), func(part *wire.Part) bool { return part.Kind != wire.KindCall })
+	calls = slices.DeleteFunc(Pointers(turn), func(part *wire.Part) bool { return part.Kind != wire.KindCall })
 	return calls, answersTo(calls, results)
 }
 
@@ -210,7 +215,7 @@ func pair(parts, copies []*wire.Part, keys ...func(*wire.Part) string) []*wire.P
 // is none, and the echo's calls that were never made.
 func Copies(said []wire.Part, echo []*wire.Part) (calls, copies, extra []*wire.Part) {
 	notCall := func(part *wire.Part) bool { return part.Kind != wire.KindCall }
-	calls, extra = slices.DeleteFunc(pointers(said), notCall), slices.DeleteFunc(slices.Clone(echo), notCall)
+	calls, extra = slices.DeleteFunc(Pointers(said), notCall), slices.DeleteFunc(slices.Clone(echo), notCall)
 	if slices.EqualFunc(calls, extra, func(a, b *wire.Part) bool {
 		return a.ID == b.ID && (a.ID != "" || a.Name == b.Name && a.Text.Equal(b.Text))
 	}) {

@@ -282,9 +282,9 @@ func TestAMatchHoldsTheRequestsOwnParts(t *testing.T) {
 	m := treeAfter(firstStep, secondStep).Place(h).Parent
 	require.NotNil(t, m)
 	messages := h.Request.Messages
-	assert.Equal(t, pointers(messages[3].Parts), m.Echo)
-	assert.Equal(t, pointers(messages[4].Parts), m.Results)
-	assert.Equal(t, pointers(messages[5].Parts), m.Added)
+	assert.Equal(t, Pointers(messages[3].Parts), m.Echo)
+	assert.Equal(t, Pointers(messages[4].Parts), m.Results)
+	assert.Equal(t, Pointers(messages[5].Parts), m.Added)
 	assert.Equal(t, messages[3].At, m.At)
 	assert.True(t, m.Latest)
 }

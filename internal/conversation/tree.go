@@ -11,8 +11,8 @@ package conversation
 import (
 	"container/list"
 	"iter"
-	"slices"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -223,7 +223,7 @@ func (t *Tree) Follow(p *Place) {
 func (t *Tree) Add(p *Place, n *Node) {
 	t.served++
 	n.number, n.began, n.Asked, n.Step, n.Side = t.served, t.served, p.Outline, p.Step(), p.Side
-	n.Unstored, n.thread, n.history, n.task = p.Request.Setting(wire.Store).Value == "false", p.opensThread(), p.History, p.task()
+	n.Unstored, n.thread, n.history, n.task = api.Unstored(p.Request), p.opensThread(), p.History, p.task()
 	n.Repeats, n.Nudged, n.idle, n.Forced = p.Repeats, p.Nudged, p.Idle(), p.Request.Choice.Mode == wire.ChoiceRequired
 	if from := p.from(); from != nil {
 		n.Conversation, n.began, n.delegation = from.Conversation, from.began, from.delegation
@@ -279,9 +279,8 @@ func (t *Tree) file(n *Node) {
 	if t.index == nil {
 		t.index = map[uint64]*link{}
 	}
-	parts := pointers(n.Turn.Parts)
-	content := keyOf(parts, nil)
-	if slices.ContainsFunc(parts, identified) {
+	content := keyOf(Pointers(n.Turn.Parts), nil)
+	if hasCallIDs(n.Turn.Parts) {
 		// Under other ids, only the same prompt could show that a round is this turn.
 		content = Mix(content, n.Asked.Latest)
 	}

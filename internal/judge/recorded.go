@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/steptwo/steptwo/cassettes"
@@ -138,7 +137,7 @@ func (j *Judge) RecordedPlan(turn *wire.Turn, response *cassettes.Response) conv
 	plan := conversation.Plan{Recorded: true, Failed: turn == nil || turn.Error != nil || response.Broken && turn.Finish == ""}
 	if turn != nil {
 		calls := turn.Calls()
-		plan.Final = len(calls) > 0 && !slices.ContainsFunc(calls, func(call wire.Call) bool { return !slices.Contains(j.Policy.Final, call.Name) })
+		plan.Final = j.Policy.AreFinal(calls)
 		// Some hosts never say why a turn ended, so that alone does not show a break.
 		if plan.Whole = len(turn.Parts); (plan.Failed || turn.Finish == "") && len(calls) > 0 && !jsontree.Valid(calls[len(calls)-1].Arguments) {
 			plan.Whole, plan.Failed = plan.Whole-1, plan.Failed || calls[len(calls)-1].Arguments != ""

@@ -238,7 +238,7 @@ func (b *builder) settle(next choice) {
 	if n.Whole = len(n.Turn.Parts); t.Break != scenarios.BreakUnfinished {
 		n.Whole = max(0, n.Whole-1)
 	}
-	n.Final = len(calls) > 0 && !slices.ContainsFunc(calls, func(call wire.Call) bool { return !slices.Contains(b.r.Policy.Final, call.Name) })
+	n.Final = b.r.Policy.AreFinal(calls)
 	n.Void = n.Turn.Finish == wire.FinishLength && !n.Endless || len(calls) > 0 && !slices.ContainsFunc(n.Calls, func(call *scenarios.Call) bool { return !call.Invalid })
 	n.Void = n.Void && t.recorded == nil
 	// A router that is asked more often than its script has answers starts again.

@@ -128,9 +128,14 @@ func miss(r *judge.Request, candidates []*recorded) wire.Finding {
 		what = "request without tools"
 	}
 	var body []byte
+	if nearest.API == r.API {
+		body = nearest.interaction.Request.Body
+	}
 	switch then := nearest.asked(); {
 	case then == nil:
 	case nearest.opens(r) || nearest.parent != nil:
+		// The two prompts say more than a comparison of the bodies would.
+		body = nil
 		why = fmt.Sprintf("has no word in common with its prompt\n  recorded  %s\n  sent      %s", rules.Excerpt(question(nearest.History)), rules.Excerpt(question(r.History)))
 	case nearest.Rounds != r.Rounds:
 		why = fmt.Sprintf("has %s of the model before it; this request has %d", rules.Count(nearest.Rounds, "turn"), r.Rounds)
@@ -138,9 +143,6 @@ func miss(r *judge.Request, candidates []*recorded) wire.Finding {
 		why = fmt.Sprintf("has tools that this request does not declare\n  recorded  %s\n  declared  %s", rules.ListTools(rules.ToolNames(then)), rules.ListTools(rules.ToolNames(r.Request)))
 	default:
 		why = "has other calls in its history"
-	}
-	if nearest.API == r.API && !strings.HasPrefix(why, "has no word") {
-		body = nearest.interaction.Request.Body
 	}
 	return rules.Missed(body, r.Request.Body, "no %s in %s is like this one\nthe nearest is %s, which %s", what, nearest.cassette.Name, nearest.describe(), why)
 }

@@ -76,11 +76,11 @@ func compare(e *stub.Exchange, fresh []sentPart, q quoter) (*comparison, []sentP
 	blames := func(kind wire.Kind) bool {
 		return slices.ContainsFunc(e.Findings, func(f wire.Finding) bool { return rules.IsAbout(f, kind) })
 	}
-	c.prose(wire.KindReasoning, pointers(said), e.Echo, blames(wire.KindReasoning))
-	c.prose(wire.KindText, pointers(said), e.Echo, blames(wire.KindText))
+	c.prose(wire.KindReasoning, conversation.Pointers(said), e.Echo, blames(wire.KindReasoning))
+	c.prose(wire.KindText, conversation.Pointers(said), e.Echo, blames(wire.KindText))
 	_, backs, extra := conversation.Copies(said, e.Echo)
 	blamed, number := blames(wire.KindCall), 0
-	for _, part := range pointers(said) {
+	for _, part := range conversation.Pointers(said) {
 		if part.Kind == wire.KindCall {
 			c.call(number+1, part, backs[number], blamed)
 			number++

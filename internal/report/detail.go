@@ -199,7 +199,7 @@ func stepOf(e *stub.Exchange, before seen, q quoter) (*step, seen) {
 		now.system = conversation.MixText(now.system, req.System[i].Text.Source())
 	}
 	if now.system != before.system && len(req.System) > 0 {
-		s.Sent = append(s.Sent, pagePart{Kind: "text", Role: "system", clipped: clip(q.Scrub(joined(pointers(req.System), wire.KindText)), briefText)})
+		s.Sent = append(s.Sent, pagePart{Kind: "text", Role: "system", clipped: clip(q.Scrub(joined(conversation.Pointers(req.System), wire.KindText)), briefText)})
 	}
 	fresh := freshParts(e, before.messages)
 	if e.Prior != nil {
@@ -264,14 +264,6 @@ func sentParts(parts []sentPart, q quoter) (list []pagePart) {
 
 // keyOf is what joins a result to its call: the id, or else the tool's name.
 func keyOf(part *wire.Part) string { return cmp.Or(part.ID, part.Name) }
-
-func pointers(parts []wire.Part) []*wire.Part {
-	list := make([]*wire.Part, len(parts))
-	for i := range parts {
-		list[i] = &parts[i]
-	}
-	return list
-}
 
 // joined returns the texts of the parts of one kind.
 func joined(parts []*wire.Part, kind wire.Kind) string {

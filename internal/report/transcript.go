@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 
+	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/stub"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -59,7 +60,7 @@ func Entries(transcript stub.Transcript, keys ...string) []Entry {
 			entry.Model, entry.Stream, entry.Request, entry.Results = req.Model, req.Stream, req.Body, neverNil(latest.Results())
 		}
 		if turn := e.Turn; turn != nil {
-			entry.Reply = &EntryReply{joined(pointers(turn.Parts), wire.KindReasoning), turn.Text(), neverNil(turn.Calls()), turn.Finish}
+			entry.Reply = &EntryReply{joined(conversation.Pointers(turn.Parts), wire.KindReasoning), turn.Text(), neverNil(turn.Calls()), turn.Finish}
 		}
 		entry.scrub(scrub)
 		entries[i] = entry

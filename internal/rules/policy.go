@@ -53,6 +53,11 @@ func (p Policy) May(what, tool string) bool {
 	return slices.Contains(p.Declared, what) || len(p.Declared) > 0 && slices.Contains(p.Declared, what+"="+tool)
 }
 
+// AreFinal reports whether there are calls, and all of them are to final tools.
+func (p Policy) AreFinal(calls []wire.Call) bool {
+	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call wire.Call) bool { return !slices.Contains(p.Final, call.Name) })
+}
+
 // Allows reports whether a rule is turned off.
 func (p Policy) Allows(rule *Rule) bool { return slices.Contains(p.Allow, rule.ID) }
 

@@ -171,13 +171,18 @@ func stringEnd(text []byte, from int) int {
 			return at + i
 		}
 		if at += len(ahead); quoted {
-			if before := text[from:at]; (len(before)-len(bytes.TrimRight(before, `\`)))%2 == 0 {
+			if !endsInEscape(text[from:at]) {
 				return at
 			}
 			at++
 		}
 	}
 	return len(text)
+}
+
+// endsInEscape reports whether a text ends in a backslash that escapes the next byte.
+func endsInEscape(text []byte) bool {
+	return (len(text)-len(bytes.TrimRight(text, `\`)))%2 == 1
 }
 
 // escapeAround returns where the string escape that an offset would cut begins,
@@ -187,9 +192,7 @@ func escapeAround(text []byte, at int) int {
 		if text[from] != '\\' {
 			continue
 		}
-		before := text[:from]
-		escaped := (len(before)-len(bytes.TrimRight(before, `\`)))%2 == 1
-		if _, size := stringEscape(text[from:]); !escaped && from+size > at {
+		if _, size := stringEscape(text[from:]); !endsInEscape(text[:from]) && from+size > at {
 			return from
 		}
 		break
