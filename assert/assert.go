@@ -15,8 +15,6 @@ import (
 	"fmt"
 	"slices"
 
-	testify "github.com/stretchr/testify/assert"
-
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub"
@@ -40,7 +38,21 @@ func expect(t TestingT, transcript stub.Transcript, msgAndArgs []any, check func
 	if len(transcript) > 0 {
 		problem = check(transcript)
 	}
-	return problem == "" || testify.Fail(t, scrubber(transcript).Scrub(problem), msgAndArgs...)
+	if problem != "" {
+		t.Errorf("%s%s", label(msgAndArgs), scrubber(transcript).Scrub(problem))
+	}
+	return problem == ""
+}
+
+// label reads msgAndArgs as testify does: a format with its arguments, or one value.
+func label(msgAndArgs []any) string {
+	if len(msgAndArgs) == 0 {
+		return ""
+	}
+	if format, ok := msgAndArgs[0].(string); ok && len(msgAndArgs) > 1 {
+		return fmt.Sprintf(format, msgAndArgs[1:]...) + ": "
+	}
+	return fmt.Sprintf("%+v: ", msgAndArgs[0])
 }
 
 // scrubber knows the secrets in a transcript's requests. Failures end up in CI logs.

@@ -18,7 +18,6 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-	"gopkg.in/dnaeon/go-vcr.v3/cassette"
 
 	"github.com/steptwo/steptwo/internal/textfile"
 )
@@ -106,7 +105,7 @@ var cassetteStart = sync.OnceValue(func() *regexp.Regexp {
 
 // A file is a fileHeader, then an entryHeader and an entry for each interaction.
 func fileHeader(synthetic bool) string {
-	header := fmt.Sprintf("---\nversion: %d\n", cassette.CassetteFormatV2)
+	header := "---\nversion: 2\n"
 	if synthetic {
 		header += "synthetic: true\n"
 	}

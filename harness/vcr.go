@@ -2,14 +2,11 @@ package harness
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
+	"reflect"
 	"testing"
-
-	"gopkg.in/dnaeon/go-vcr.v3/cassette"
-	"gopkg.in/dnaeon/go-vcr.v3/recorder"
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
@@ -20,34 +17,57 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
+// vcrRecorder is go-vcr v3's *recorder.Recorder. It is described and not
+// imported, so that only the tests that use go-vcr build it.
+type vcrRecorder[Matcher, Hook, HookKind any] interface {
+	http.RoundTripper
+	SetMatcher(Matcher)
+	AddHook(Hook, HookKind)
+	IsRecording() bool
+}
+
+// These are go-vcr v3's recorder.OnRecorderStopHook, and the text of its
+// cassette.ErrInteractionNotFound.
+const (
+	vcrOnStop   = 3
+	vcrNotFound = "requested interaction not found"
+)
+
 // VCR gives a go-vcr v3 recorder the matcher of [Matches] and the checks of
 // [Observe]. Give the SDK the run's Client in place of the recorder's. A request
 // that has no recording fails the test, and so does a recording that is not
 // played. The recorder is still yours to stop, and its files yours to scrub.
-func VCR(t testing.TB, rec *recorder.Recorder, options ...Option) *Run {
+//
+// rec is a *recorder.Recorder, from which the type parameters are inferred.
+func VCR[
+	Request any, Interaction interface{ WasReplayed() bool },
+	Matcher ~func(*http.Request, Request) bool, Hook ~func(Interaction) error, HookKind ~int,
+](t testing.TB, rec vcrRecorder[Matcher, Hook, HookKind], options ...Option) *Run {
 	t.Helper()
-	rec.SetMatcher(func(live *http.Request, recorded cassette.Request) bool {
-		return Matches(live, recorded.Method, recorded.URL, recorded.Body)
+	rec.SetMatcher(func(live *http.Request, recorded Request) bool {
+		field := reflect.ValueOf(recorded).FieldByName
+		return Matches(live, field("Method").String(), field("URL").String(), field("Body").String())
 	})
 	var r *Run
 	r = Observe(t, roundTripper(func(req *http.Request) (*http.Response, error) {
 		resp, err := rec.RoundTrip(req)
-		if errors.Is(err, cassette.ErrInteractionNotFound) {
+		if err != nil && err.Error() == vcrNotFound {
 			r.suspect(rules.NotRecorded.Finding(0, "the recorder has nothing left like this %s %s", req.Method, rules.Excerpt(req.URL.Path)))
 		}
 		return resp, err
 	}), options...)
-	rec.AddHook(func(recorded *cassette.Interaction) error {
+	rec.AddHook(func(recorded Interaction) error {
 		if recorded.WasReplayed() || rec.IsRecording() {
 			return nil
 		}
-		finding := rules.NotPlayed.Finding(0, "interaction %d of the recorder's cassette was never asked for", recorded.ID)
+		id := reflect.ValueOf(recorded).Elem().FieldByName("ID").Int()
+		finding := rules.NotPlayed.Finding(0, "interaction %d of the recorder's cassette was never asked for", id)
 		if r.suspect(finding); r.dog.dismissed.Load() && !t.Failed() && !t.Skipped() {
 			// The recorder was stopped after the run had reported.
 			r.report(t, r.Verdict())
 		}
 		return nil
-	}, recorder.OnRecorderStopHook)
+	}, vcrOnStop)
 	return r
 }
 

@@ -1,4 +1,4 @@
-// Package internal has one test: that imports run the way docs/architecture.md says.
+// Package internal tests imports: that they run the way docs/architecture.md says, and which modules they bring.
 package internal
 
 import (

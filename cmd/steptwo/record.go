@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/child"
@@ -129,7 +130,7 @@ func (r *recorder) run(cmd *cobra.Command, argv []string) error {
 		<-ctx.Done()
 		return r.save(cmd, recording, nil)
 	}
-	exit := child.Attend(ctx, argv, relay.Env())
+	exit := child.Attend(ctx, argv, relay.Env(), term.IsTerminal(int(os.Stdin.Fd())))
 	if _, unstarted := errors.AsType[*child.StartError](exit); unstarted {
 		return exit
 	}
