@@ -3,15 +3,13 @@ package cassettes
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"iter"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/steptwo/steptwo/internal/secret"
 )
@@ -219,8 +217,8 @@ func isTokenExchange(r *Request) bool {
 	if !bytes.Contains(r.Body, []byte(`"grant`)) {
 		return false
 	}
-	var top map[string]jsontext.Value
-	return json.Unmarshal(r.Body, &top, lenientJSON) == nil && (top["grant_type"] != nil || top["grantType"] != nil)
+	var top map[string]json.RawMessage
+	return json.Unmarshal(r.Body, &top) == nil && (top["grant_type"] != nil || top["grantType"] != nil)
 }
 
 // exchangedKind says what a field of a token exchange holds, or "" if nothing private.

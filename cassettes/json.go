@@ -4,15 +4,15 @@ import (
 	"errors"
 	"io"
 	"math"
+	"strconv"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/steptwo/steptwo/internal/textfile"
 )
 
-var lenientJSON = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+var lenientJSON = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 // A jsonReader reads every format that is JSON.
 type jsonReader struct {
@@ -25,7 +25,7 @@ type jsonReader struct {
 }
 
 func (s *scanner) newJSONReader() *jsonReader {
-	return &jsonReader{Decoder: jsontext.NewDecoder(s.text(), lenientJSON), scanner: s, vcr: vcrReader{scanner: s}, lines: lineCounter{source: s.source}}
+	return &jsonReader{Decoder: jsontext.NewDecoder(s.text(), lenientJSON...), scanner: s, vcr: vcrReader{scanner: s}, lines: lineCounter{source: s.source}}
 }
 
 // readJSON reads a file that begins with an object.
@@ -100,12 +100,6 @@ func (r *jsonReader) explain(err error) error {
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return errorAt(r.lines.at(e.ByteOffset, ""), "invalid JSON: %w", e.Err)
 	}
-	if e, ok := errors.AsType[*json.SemanticError](err); ok {
-		if errors.Is(err, errLongPairs) {
-			return errorAt(r.lines.at(e.ByteOffset, ""), "%s %w", e.JSONPointer, errLongPairs)
-		}
-		return errorAt(r.lines.at(e.ByteOffset, ""), "unexpected value at %s", e.JSONPointer)
-	}
 	return err
 }
 
@@ -140,6 +134,44 @@ func (r *jsonReader) members(read func(name string) error) error {
 	})
 }
 
+// object is members for a value that must be an object, or null.
+func (r *jsonReader) object(read func(name string) error) error {
+	if r.PeekKind() != '{' {
+		return r.null()
+	}
+	return r.members(read)
+}
+
+func (r *jsonReader) string(into *string) error {
+	if r.PeekKind() != '"' {
+		return r.null()
+	}
+	token, err := r.ReadToken()
+	*into = token.String()
+	return err
+}
+
+func (r *jsonReader) number(into *float64) error {
+	if r.PeekKind() != '0' {
+		return r.null()
+	}
+	raw, err := r.ReadValue()
+	*into, _ = strconv.ParseFloat(string(raw), 64)
+	return err
+}
+
+// null consumes a value that is not of the kind wanted, and fails unless it is null.
+func (r *jsonReader) null() error {
+	if r.PeekKind() == 'n' {
+		return r.SkipValue()
+	}
+	line := r.nextLine()
+	if err := r.SkipValue(); err != nil {
+		return err
+	}
+	return errorAt(line, "unexpected value at %s", r.StackPointer())
+}
+
 // node reads the next value as YAML would, which itself refuses some JSON,
 // such as escaped surrogate pairs.
 func (r *jsonReader) node() (*yaml.Node, error) {
@@ -172,4 +204,4 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 	})
 }
 
-func isJSON(data []byte) bool { return jsontext.Value(data).IsValid(lenientJSON) }
+func isJSON(data []byte) bool { return jsontext.Value(data).IsValid(lenientJSON...) }
