@@ -3,6 +3,7 @@ package conversation
 import (
 	"slices"
 
+	"github.com/steptwo/steptwo/internal/mint"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -176,7 +177,7 @@ func (p *Place) findOmitted() *Match {
 			// Its own next step may be what the request tries again.
 			awaited := n.IsTip() || n.child != nil && n.child.shown == Omitted && n.child.IsTip() && (n.child.Failed || n.child.Asked.Digest == p.Digest)
 			// The whole of an empty turn's request is better evidence than an earlier turn's likeness.
-			follows := n.lastShown() == p.Parent.node() || added > 0 && len(n.Turn.Parts) == 0 && p.Parent != nil && p.Parent.Conversation == n.Conversation && p.Parent.Step < n.Step
+			follows := n.lastShown() == p.Parent.node() || added > 0 && len(n.Turn.Parts) == 0 && (p.Parent == nil || p.Parent.Conversation == n.Conversation && p.Parent.Step < n.Step)
 			if !follows || !awaited || n.Failed || n.Side || n.Lost || n.Asked.ToolNames != p.ToolNames {
 				continue
 			}
@@ -188,6 +189,24 @@ func (p *Place) findOmitted() *Match {
 				prompt := texts(p.Request.Messages, wire.RoleUser)
 				return &Match{Node: n, Shown: Omitted, Latest: true, Added: prompt[max(0, len(prompt)-added):], before: at}
 			}
+		}
+	}
+	return p.findEmpty()
+}
+
+// findEmpty finds an empty turn that a request goes on from with another
+// history, as after a summary: the turn's prompt is there, and a newer one follows.
+func (p *Place) findEmpty() *Match {
+	if p.Parent == nil || p.Parent.child == nil {
+		return nil
+	}
+	n, added := p.Parent.last(), p.Parent.Added
+	if len(n.Turn.Parts) > 0 || n.Failed || n.lastShown() != p.Parent.Node || n.Asked.System != p.System || n.Asked.Latest == p.Latest {
+		return nil
+	}
+	for i := len(added) - 1; i > 0; i-- {
+		if mint.MixText(0, added[i-1].Text.Source()) == n.Asked.Latest {
+			return &Match{Node: n, Shown: Omitted, Latest: true, Added: added[i:]}
 		}
 	}
 	return nil

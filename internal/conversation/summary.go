@@ -21,18 +21,31 @@ func isMarked(message *wire.Message) bool {
 }
 
 // findSummarised finds the waiting turn whose task a request for a summary
-// quotes, for a loop that leaves the calls out of what it has summarised.
+// quotes, for a loop that leaves the calls out of what it has summarised. The
+// task may by now be in an earlier summary, which the request then quotes.
 func (p *Place) findSummarised(prompt, all []*wire.Part) *Node {
 	if p.ToolNames != 0 || !p.asksForSummary(nil, prompt) {
 		return nil
 	}
 	quoted := passageOf(all)
 	for n := range p.tree.recent() {
-		if !n.Failed && !n.Side && slices.ContainsFunc(n.task, quoted.holds) {
+		if !n.Failed && !n.Side && (slices.ContainsFunc(n.task, quoted.holds) || p.sharesSummary(n)) {
 			return n
 		}
 	}
 	return nil
+}
+
+// sharesSummary reports whether the request holds a summary that a turn's own request held.
+func (p *Place) sharesSummary(n *Node) bool {
+	for _, part := range texts(p.Request.Messages, 0) {
+		for mark := range marks(part) {
+			if n.history != nil && bytes.Contains(n.history.Request.Body, []byte(mark)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // findPassedOver finds the waiting turn of an agent that goes on with a new

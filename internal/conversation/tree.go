@@ -291,6 +291,10 @@ func (t *Tree) Add(p *Place, n *Node) {
 			t.unlink(&n.parent.links[0])
 		}
 	}
+	if p.Retries != nil && !p.Side {
+		// Or a later turn with the same words could be taken for the broken one.
+		t.unlink(&p.Retries.links[0])
+	}
 	if p.Replaces != nil && !p.Side {
 		t.Supersede(p.Replaces)
 	}

@@ -2,6 +2,7 @@ package planted
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -77,23 +78,58 @@ func TestExploringFailsNoCorrectLoop(t *testing.T) {
 	}
 }
 
-func TestAPromptAfterAnEmptyAnswerFollowsIt(t *testing.T) {
+func TestCorrectLoopsPassRareCombinations(t *testing.T) {
+	const call, more = `{calls: [{}]}, `, `{prompt: And more., calls: [{}]}`
 	for name, c := range map[string]struct {
-		api   wire.API
+		variant string
+		setting
 		turns string
 	}{
-		"legacy functions": {wire.OpenAIChat, `{calls: [{generate: malformed, invalid: true}], may_stop: true}, {finish: stop}`},
-		"compaction":       {wire.Ollama, `{calls: [{}]}, {finish: length, overflow: true, may_stop: true}, {prompt: Go on., finish: stop}`},
+		"a prompt after an empty answer": {
+			"legacy functions", setting{api: wire.OpenAIChat},
+			call + `{calls: [{generate: malformed, invalid: true}], may_stop: true}, {finish: stop}, ` + more,
+		},
+		"an empty answer after a summary": {
+			"compaction", setting{api: wire.Ollama},
+			call + call + `{finish: length, overflow: true, may_stop: true}, {prompt: Go on., finish: stop}, ` + more,
+		},
+		"an answer like a broken one, before an overflow": {
+			"compaction", setting{api: wire.Gemini},
+			call + `{text: That is done., break: drop}, {text: That is done.}, {prompt: Request 2., finish: stop, overflow: true}, {prompt: Request 3., calls: [{}]}`,
+		},
+		"an answer like an interrupted one, after a summary": {
+			"compaction", setting{api: wire.Bedrock},
+			call + `{text: That is done., break: interrupt}, {prompt: Two., text: That is done.}, {prompt: Three., calls: [{}], usage: {percent: 99}},
+			{text: That is done., usage: {percent: 99}}, ` + more,
+		},
+		"a cut call like an earlier one": {
+			"unchanged", setting{wire.OpenAIChat, true, "openrouter"},
+			`{calls: [{generate: blank}]}, {calls: [{generate: blank}], finish: length, may_abandon: true}`,
+		},
+		"a reply that is lost after two failures": {
+			"retries", setting{api: wire.Cohere},
+			`{calls: [{}], break: drop}, {calls: [{}], break: drop}, ` + call + `{text: Over.}, {prompt: Two., calls: [{}], break: interrupt}, ` + more,
+		},
 	} {
-		scenario, err := scenarios.Parse(name, []byte(`turns: [{calls: [{}]}, `+c.turns+`, {prompt: And more., calls: [{}]}]`))
+		turns := strings.ReplaceAll(c.turns, "prompt: ", "prompt: Please go on with this request ")
+		scenario, err := scenarios.Parse(name, []byte(`turns: [`+turns+`]`))
 		require.NoError(t, err)
-		var verdicts []wire.Outcome
+		var outcomes []wire.Outcome
 		for _, h := range harmless {
-			if h.name == name {
-				verdicts = append(verdicts, setting{api: c.api}.try(t, scenario, h.edit).Outcome)
+			if h.name == c.variant {
+				var transcript func() wire.Transcript
+				verdict, err := harness.Try(scenario, func(ctx context.Context, run *harness.Run) error {
+					transcript = run.Transcript
+					return c.loop(h.edit)(ctx, run)
+				}, harness.Provider(c.provider))
+				require.NoError(t, err)
+				steps := slices.DeleteFunc(transcript(), func(e wire.Exchange) bool { return e.Aside })
+				assert.True(t, slices.IsSortedFunc(steps, func(a, b wire.Exchange) int { return a.Step - b.Step }), "%s: a step was given an earlier parent", name)
+				outcomes = append(outcomes, verdict.Outcome)
+				assert.NotEqual(t, wire.Fail, verdict.Outcome, "%s: %v", name, verdict)
 			}
 		}
-		assert.Equal(t, []wire.Outcome{wire.Pass}, verdicts, name)
+		assert.Equal(t, []wire.Outcome{wire.Pass}, outcomes, name)
 	}
 }
 

@@ -77,6 +77,9 @@ func (p *Player) build(r *judge.Request, c choice) (*Reply, *wire.Finding) {
 	case t.next == nil:
 		next.turn = t.script.after
 	}
+	if t.script != nil && (r.Retries != nil || r.Replaces != nil && due(r.Replaces).recovered != nil) {
+		next.recovered = new(c)
+	}
 	n.Source = next
 	b.settle(next)
 	return b.Reply, nil

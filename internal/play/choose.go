@@ -26,6 +26,8 @@ type choice struct {
 	// callers holds the scripts of the agents that this one works for.
 	handoffs []string
 	callers  []*script
+	// recovered is the choice that the turn itself was played from, if failures came before it.
+	recovered *choice
 	size
 }
 
@@ -57,6 +59,9 @@ func (p *Player) choose(r *judge.Request) (choice, *wire.Finding) {
 	switch {
 	case r.Retries != nil && r.Retries.Side == r.Side:
 		c = due(r.Retries)
+	case r.Replaces != nil && r.Replaces.Asked.Digest == r.Digest && due(r.Replaces).recovered != nil && !r.Side:
+		// The loop lost the reply. It has met the failures before that once, which is enough.
+		return *due(r.Replaces).recovered, nil
 	case r.Parent != nil:
 		c = due(r.Parent.Node)
 	}

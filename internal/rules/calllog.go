@@ -42,9 +42,9 @@ type loggedCall struct {
 	wire.Call
 	step  int
 	probe scenarios.Probe
-	// whole counts those in turns that arrived whole.
-	whole int
-	// cut is set if the token limit ended the call, and flaw says what else is
+	// whole counts those in turns that arrived whole, and uncut those of them that the token limit spared.
+	whole, uncut int
+	// cut is set if the token limit ended any of them, and flaw says what else is
 	// wrong with its arguments.
 	cut  bool
 	flaw string
@@ -185,7 +185,8 @@ func (l *CallLog) NoteCalls(p *conversation.Place, n *conversation.Node) {
 			c.probe = n.Calls[len(l.latest)].Probe
 		}
 		l.latest = append(l.latest, c)
-		c.cut, c.mayTrim = turn.Finish == wire.FinishLength && i == len(turn.Parts)-1, n.MayTrim
+		cut := turn.Finish == wire.FinishLength && i == len(turn.Parts)-1
+		c.cut, c.mayTrim = c.cut || cut, n.MayTrim
 		// A loop may refuse a model that is going round in circles.
 		c.declinable = c.declinable || c.probe == scenarios.ProbeDecline || n.Repeated && c.whole > 0
 		c.doubtful = c.doubtful || turn.Finish == wire.FinishLength || turn.Finish == wire.FinishRefusal
@@ -193,7 +194,9 @@ func (l *CallLog) NoteCalls(p *conversation.Place, n *conversation.Node) {
 		l.troubled = l.troubled || c.flaw != "" || c.probe == scenarios.ProbeFails || c.probe.Stops()
 		// A reply that is sent again, since the first never arrived, asks for nothing new.
 		if !n.Failed && turn.Finish != "" && (c.whole == 0 || p.Replaces == nil || !p.Replaces.Lost) {
-			c.whole++
+			if c.whole++; !cut {
+				c.uncut++
+			}
 		}
 	}
 	// A recorded turn is read only at its end, by when the loop may be at work.

@@ -145,7 +145,7 @@ func (l *CallLog) checkRuns(c *loggedCall, stray *ToolRun, policy Policy) *wire.
 	switch {
 	case c.whole == 0 && acted && (len(c.answers) == 0 || stray != nil):
 		return c.finding(ranBrokenTurn, "the stream broke, and a tool was run all the same", ranWith...)
-	case c.cut && acted:
+	case c.cut && acted && len(runs) > c.uncut:
 		return c.finding(unvalidatedArguments, "the token limit cut a call short, and its tool was run", ranWith...)
 	case c.flaw != "" && acted:
 		finding := c.finding(unvalidatedArguments, "a tool was run, though the model's arguments "+c.flaw, ranWith...)
@@ -240,6 +240,8 @@ func (l *CallLog) checkAnswer(c *loggedCall, runs []*ToolRun, result *wire.Part,
 		return wrong(resultsSwapped, "a result is what another call returned")
 	case saysFailure(result) && l.troubled, (c.interrupted || c.declinable) && other < 0:
 		// One call's failure or cancellation may void its siblings.
+	case saysFailure(result) && c.doubtful && len(runs) < c.whole:
+		// The model made the same call again, in a turn that the loop need not run.
 	case saysFailure(result) && other < 0 && len(last.Output) < large:
 		finding := wrong(resultAltered, "a tool ran and succeeded, and its result says that it failed or was declined")
 		finding.Cause, finding.Fix = string(Dispatcher), "decide whether a call may run before running it, and then send what it returned"
