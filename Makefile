@@ -8,7 +8,7 @@ export RAPID_SEED ?= 1
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
-.PHONY: build demo test test-race test-node test-python test-browser test-frameworks corpus fuzz bench lint generate cassettes dist clean
+.PHONY: build demo test test-race test-node test-python test-tutorials test-browser test-frameworks corpus fuzz bench lint generate cassettes dist clean
 
 build:
 	go build -o bin/ ./cmd/steptwo
@@ -46,6 +46,11 @@ test-python: $(PYTHONS)/sdks $(PYTHONS)/langchain packages
 	cd clients/python && ruff check --config pyproject.toml . ../../examples/python && mypy && pytest -q tests
 	pytest -q examples/python --ignore examples/python/test_langchain.py
 	$(PYTHONS)/langchain/bin/pytest -q examples/python/test_langchain.py
+	STEPTWO_PYTHON=1 go test -C examples -count=1 -run PythonTutorial .
+
+# Follows the Go and agent tutorials with their install commands. Needs Node 20.6, npm and the network.
+test-tutorials:
+	STEPTWO_INSTALL=1 go test -C examples -count=1 -run 'GoTutorial|AgentTutorial' .
 
 # Needs Node 20 or later.
 test-node: examples/node/node_modules clients/node/node_modules packages

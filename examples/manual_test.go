@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	fenced      = regexp.MustCompile("(?ms)^```(\\w*)[^\n]*\n(.*?)^```$")
+	fenced      = regexp.MustCompile("(?ms)^```(\\w*) ?([^\n]*)\n(.*?)^```$")
 	inlineCode  = regexp.MustCompile("`[^`\n]*`")
 	link        = regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
@@ -36,8 +36,8 @@ func TestManual(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text := read(t, page)
 			for _, block := range fenced.FindAllStringSubmatch(text, -1) {
-				switch language, code := block[1], block[2]; {
-				case language == "go":
+				switch language, name, code := block[1], block[2], block[3]; {
+				case language == "go" && name == "": // A tutorial's test compiles those with a name.
 					checkExcerpt(t, tested, code)
 				case language == "sh" || language == "console":
 					checkCommands(t, steptwo, code)
