@@ -11,8 +11,11 @@ import (
 type Env []string
 
 func cutName(entry, name string) (value string, ok bool) {
-	key, value, _ := strings.Cut(entry, "=")
-	return value, key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)
+	if len(entry) <= len(name) || entry[len(name)] != '=' {
+		return "", false
+	}
+	key := entry[:len(name)]
+	return entry[len(name)+1:], key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)
 }
 
 // Get returns a variable's value, or "".

@@ -25,7 +25,7 @@ const MCPPath = "/mcp"
 // otherKeys belong to hosts that a sandbox does not stand in for. They are set
 // even if unset, because a .env file fills in only what is missing.
 var otherKeys = []string{
-	"COHERE_API_KEY", "CO_API_KEY", "DASHSCOPE_API_KEY", "AI_GATEWAY_API_KEY", "VERCEL_AI_GATEWAY_API_KEY",
+	"DASHSCOPE_API_KEY", "AI_GATEWAY_API_KEY", "VERCEL_AI_GATEWAY_API_KEY",
 	"ALIBABA_API_KEY", "PYDANTIC_AI_GATEWAY_API_KEY", "PAIG_API_KEY",
 	"DEEPINFRA_API_KEY", "SAMBANOVA_API_KEY", "NEBIUS_API_KEY", "NVIDIA_NIM_API_KEY", "MINIMAX_API_KEY", "ZAI_API_KEY", "CODESTRAL_API_KEY",
 }

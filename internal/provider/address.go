@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -54,7 +53,7 @@ func Services(yield func(*Service) bool) {
 func At(u *url.URL, route api.Route, traits *api.Traits) wire.Provider {
 	host, port, standIn := strings.ToLower(u.Hostname()), u.Port(), StandIn(u)
 	for _, p := range providers {
-		hosts := func(pattern string) bool { matched, _ := path.Match(pattern, host); return matched }
+		hosts := func(pattern string) bool { return matches(pattern, host) }
 		if port != "" && p.Port == port || !standIn && slices.ContainsFunc(p.Hosts, hosts) {
 			return p.Name
 		}
@@ -63,6 +62,13 @@ func At(u *url.URL, route api.Route, traits *api.Traits) wire.Provider {
 		return cmp.Or(route.Provider, traits.Owner)
 	}
 	return generic.Name
+}
+
+// matches is for a pattern with at most one *. It runs for every request, where path.Match is too slow.
+func matches(pattern, host string) bool {
+	prefix, suffix, wild := strings.Cut(pattern, "*")
+	rest, ok := strings.CutPrefix(host, prefix)
+	return ok && (rest == "" || wild) && strings.HasSuffix(rest, suffix)
 }
 
 // OfRecorded refines [At] for a recording. If the provider that was guessed lacks

@@ -18,8 +18,8 @@ import (
 // A Provider is a host of one or more APIs.
 type Provider struct {
 	Name wire.Provider
-	// Hosts are patterns of its hosts' names, as for path.Match. Port is one that
-	// gives it away on any host.
+	// Hosts are its hosts' names, in which one * may stand for any text. Port is a
+	// port that identifies it on any host.
 	Hosts []string
 	Port  string
 	Signs Signs

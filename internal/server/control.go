@@ -143,7 +143,7 @@ func (s *Server) overall(st *state) overall {
 	_, all := st.judge(false)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all.Problems = s.library.problems()
+	all.Problems = s.library.problems
 	return all
 }
 

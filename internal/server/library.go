@@ -1,8 +1,6 @@
 package server
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/folder"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/scenarios"
 )
 
@@ -28,6 +27,20 @@ type library struct {
 	recorded []*cassettes.Cassette
 	tools    []scenarios.Tool
 	sources  []*source
+
+	// The rest is derived from the sources, by index. played has each file once,
+	// though two sources may hold it.
+	played         []*file
+	byPath, byName map[key][]*file
+	// problems says why files cannot be read, and passedOver names, for each
+	// folder, the files that no source plays.
+	problems, passedOver []string
+}
+
+// A key is a name by which a client may ask for a file.
+type key struct {
+	kind folder.Kind
+	name string
 }
 
 // A source is a file or folder named on the command line.
@@ -59,8 +72,8 @@ func openLibrary(config Config) (*library, error) {
 		l.sources = append(l.sources, src)
 	}
 	l.refresh()
-	if problems := l.problems(); len(problems) > 0 {
-		return nil, errors.New(strings.Join(problems, "\n"))
+	if len(l.problems) > 0 {
+		return nil, errors.New(strings.Join(l.problems, "\n"))
 	}
 	for _, src := range l.sources {
 		if !slices.ContainsFunc(src.files, (*file).playable) {
@@ -82,28 +95,48 @@ func (src *source) others(played map[string]bool) (paths []string) {
 	return paths
 }
 
-// passedOver returns a line for each folder that holds files that no source plays.
-func (l *library) passedOver() (lines []string) {
+// index brings the derived fields up to date.
+func (l *library) index() {
+	l.played, l.problems, l.passedOver = nil, nil, nil
+	l.byPath, l.byName = make(map[key][]*file, len(l.byPath)), map[key][]*file{}
 	played := map[string]bool{}
-	for f := range l.playable {
-		played[f.Path] = true
+	for _, src := range l.sources {
+		for _, f := range src.files {
+			if f.problem != nil {
+				// A parser's error quotes the file.
+				l.problems = append(l.problems, secret.Scrub(f.problem.Error()))
+			}
+			if f.playable() && !played[f.Path] {
+				played[f.Path] = true
+				l.add(f)
+			}
+		}
 	}
 	for _, src := range l.sources {
 		if others := src.others(played); len(others) > 0 {
-			lines = append(lines, folder.PassedOver(others, string(src.Kind)))
+			l.passedOver = append(l.passedOver, folder.PassedOver(others, string(src.Kind)))
 		}
 	}
-	return lines
+}
+
+func (l *library) add(f *file) {
+	l.played = append(l.played, f)
+	for _, name := range slices.Compact([]string{strings.TrimSuffix(f.Name, path.Ext(f.Name)), f.Name, filepath.ToSlash(f.Path)}) {
+		l.byPath[key{f.Kind, name}] = append(l.byPath[key{f.Kind, name}], f)
+	}
+	if f.Scenario != nil {
+		l.byName[key{f.Kind, f.Scenario.Name}] = append(l.byName[key{f.Kind, f.Scenario.Name}], f)
+	}
 }
 
 func (l *library) hasFolder() bool {
 	return slices.ContainsFunc(l.sources, func(src *source) bool { return src.isFolder })
 }
 
-// contents returns all that there is to play. A file that two sources hold counts once.
+// contents returns all that there is to play.
 func (l *library) contents() ([]scenarios.Scenario, []*cassettes.Cassette) {
 	scripts, recordings := slices.Clone(l.builtIn), slices.Clone(l.recorded)
-	for f := range l.playable {
+	for _, f := range l.played {
 		if f.Scenario != nil {
 			scripts = append(scripts, *f.Scenario)
 		} else {
@@ -113,68 +146,42 @@ func (l *library) contents() ([]scenarios.Scenario, []*cassettes.Cassette) {
 	return scripts, recordings
 }
 
-func (l *library) playable(yield func(*file) bool) {
-	seen := map[string]bool{}
-	for _, src := range l.sources {
-		for _, f := range src.files {
-			if f.playable() && !seen[f.Path] && !yield(f) {
-				return
-			}
-			seen[f.Path] = seen[f.Path] || f.playable()
-		}
-	}
-}
-
-func (l *library) problems() (problems []string) {
-	for _, src := range l.sources {
-		for _, f := range src.files {
-			if f.problem != nil {
-				problems = append(problems, f.problem.Error())
-			}
-		}
-	}
-	return problems
-}
-
 // find returns the file with this path in its folder, with or without the
 // extension, or else the scenario of this name. It returns nil if there is none.
 func (l *library) find(wanted folder.Kind, name string) (*file, error) {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
-	var byPath, byName []*file
-	for f := range l.playable {
-		switch {
-		case f.Kind != wanted:
-		case name == f.Name || name == strings.TrimSuffix(f.Name, path.Ext(f.Name)) || name == filepath.ToSlash(f.Path):
-			byPath = append(byPath, f)
-		case f.Scenario != nil && name == f.Scenario.Name:
-			byName = append(byName, f)
-		}
+	found := l.byPath[key{wanted, name}]
+	if found == nil {
+		found = l.byName[key{wanted, name}]
 	}
-	if len(byPath) == 0 {
-		byPath = byName
-	}
-	switch len(byPath) {
+	switch len(found) {
 	case 0:
 		return nil, nil
 	case 1:
-		return byPath[0], nil
+		return found[0], nil
 	}
-	return nil, fmt.Errorf("the %s %q could be %s or %s: give its whole path", wanted, name, byPath[0].Path, byPath[1].Path)
+	return nil, fmt.Errorf("the %s %q could be %s or %s: give its whole path", wanted, name, found[0].Path, found[1].Path)
 }
 
 // refresh reads what has changed, and returns a line for each change to what is played.
 func (l *library) refresh() (news []string) {
+	touched := false
 	for _, src := range l.sources {
-		known := map[string]*file{}
+		known := make(map[string]*file, len(src.files))
 		for _, f := range src.files {
 			known[f.Name] = f
 		}
 		listed, isFolder := src.Files()
-		var files []*file
+		files := make([]*file, 0, len(listed))
 		for _, now := range listed {
-			f := cmp.Or(known[now.Name], &file{})
-			delete(known, now.Name)
-			if files = append(files, f); (now.Err != nil || f.stale(now.Info)) && l.load(f, now) {
+			f := known[now.Name]
+			if delete(known, now.Name); f == nil {
+				f = &file{}
+			}
+			if files = append(files, f); now.Err == nil && !f.stale(now.Info) {
+				continue
+			}
+			if touched = true; l.load(f, now) {
 				news = append(news, "read "+f.Path)
 			}
 		}
@@ -187,7 +194,10 @@ func (l *library) refresh() (news []string) {
 				news = append(news, "removed "+f.Path)
 			}
 		}
-		src.files, src.isFolder = files, src.isFolder || isFolder
+		src.files, src.isFolder, touched = files, src.isFolder || isFolder, touched || len(known) > 0
+	}
+	if touched {
+		l.index()
 	}
 	return news
 }
@@ -237,66 +247,4 @@ func (l *library) load(f *file, now folder.File) (changed bool) {
 	}
 	f.Content = content
 	return true
-}
-
-// watch reloads the files from time to time, which keeps the file system off
-// the path of a request. A large folder is looked at less often.
-func (s *Server) watch(ctx context.Context) {
-	const interval = 300 * time.Millisecond
-	for pause := interval; len(s.library.sources) > 0; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
-		began := time.Now()
-		s.mu.Lock()
-		s.reload()
-		s.mu.Unlock()
-		pause = min(max(interval, 50*time.Since(began)), 10*interval)
-	}
-}
-
-// reload gives the shared stub what has changed. The caller holds the lock.
-func (s *Server) reload() {
-	before, passedOver := s.library.problems(), s.library.passedOver()
-	news := s.library.refresh()
-	if len(news) > 0 {
-		if err := s.state.Load().shared.Load(s.library.contents()); err != nil {
-			news = []string{"cannot reload: " + err.Error()}
-		}
-	}
-	if len(news) > 0 || !slices.Equal(before, s.library.problems()) {
-		s.version.Add(1)
-	}
-	for _, problem := range s.library.problems() {
-		if !slices.Contains(before, problem) {
-			news = append(news, problem+"; the last good version, if any, is still played")
-		}
-	}
-	if now := s.library.passedOver(); !slices.Equal(now, passedOver) {
-		news = append(news, now...)
-	}
-	for _, line := range news {
-		s.log.printf("%s", line)
-	}
-}
-
-// lookUp finds a file for a new run, as it is on disk now. Its content is copied out.
-func (s *Server) lookUp(wanted folder.Kind, name string, hasFallback bool) (found file, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f, _ := s.library.find(wanted, name)
-	if f == nil && !hasFallback || f != nil && f.edited() {
-		s.reload()
-	}
-	if f, err = s.library.find(wanted, name); f != nil {
-		found = *f
-	}
-	return found, err
-}
-
-func (f *file) edited() bool {
-	info, err := os.Stat(f.Path)
-	return err != nil || f.stale(info)
 }

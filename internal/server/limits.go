@@ -48,6 +48,7 @@ func weigh(r *http.Request, size int64) int64 {
 	return min(size, bodyBudget)
 }
 
+// wantsVectors matches "embeddings", ":embedContent" and ":batchEmbedContents" alike.
 func wantsVectors(r *http.Request) bool { return strings.Contains(r.URL.Path, "mbed") }
 
 // admitBody waits until there is memory for a large body.

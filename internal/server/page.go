@@ -47,7 +47,7 @@ func (s *Server) live() report.Live {
 	for _, cassette := range recordings {
 		live.Scripts = append(live.Scripts, cassette.Name)
 	}
-	live.Problems = s.library.problems()
+	live.Problems = s.library.problems
 	return live
 }
 

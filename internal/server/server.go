@@ -114,7 +114,7 @@ func New(config Config) (*Server, error) {
 	}
 	s.version.Store(time.Now().UnixNano())
 	s.control, s.log = s.routes(), newLogger(config.Log)
-	for _, line := range s.library.passedOver() {
+	for _, line := range s.library.passedOver {
 		s.log.printf("%s", line)
 	}
 	return s, nil
