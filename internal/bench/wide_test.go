@@ -76,7 +76,11 @@ var (
 	}}
 	htmlJob = job{"html", func(b *testing.B, s session) func() {
 		result := report.Result{File: "cassette.yaml", Transcript: s.check(b)}
-		return func() { require.NoError(b, report.Write(io.Discard, report.HTML, result)) }
+		return func() {
+			page := report.New(report.Output{Format: report.HTML, To: io.Discard})
+			require.NoError(b, page.Add(result))
+			require.NoError(b, page.Close())
+		}
 	}}
 )
 

@@ -183,7 +183,7 @@ func (c *comparer) call(number int, said, back *wire.Part, blamed bool) {
 		}
 		row.field("name", c.Scrub(said.Name), c.Scrub(back.Name))
 		if said.ID != "" {
-			row.field("id", said.ID, back.ID)
+			row.field("id", c.Scrub(said.ID), c.Scrub(back.ID))
 		}
 		if said.Signature != "" && blamed {
 			row.signature(said.Signature, back.Signature)

@@ -203,7 +203,7 @@ func benchmarkFormats(b *testing.B, results ...Result) {
 	for _, format := range Formats() {
 		b.Run(string(format), func(b *testing.B) {
 			for b.Loop() {
-				require.NoError(b, Write(io.Discard, format, results...))
+				require.NoError(b, write(io.Discard, format, results...))
 			}
 			out, _ := render(b, format, results...)
 			b.ReportMetric(float64(len(out))/1e3, "KB")

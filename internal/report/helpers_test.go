@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -150,4 +151,14 @@ func forgetful(t testing.TB) Result {
 	loop := weatherLoop(wire.OpenAIChat)
 	loop.Dispatch = firstOnly
 	return play(t, twoCities(""), loop, "Weather?")
+}
+
+func write(to io.Writer, format Format, results ...Result) error {
+	w := New(Output{Format: format, To: to})
+	for _, result := range results {
+		if err := w.Add(result); err != nil {
+			return err
+		}
+	}
+	return w.Close()
 }

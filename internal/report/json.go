@@ -73,7 +73,9 @@ func (j *jsonRenderer) add(r *Result) {
 	}
 	reports := map[int]*wire.CacheReport{}
 	for i, report := range r.Verdict.Cache {
-		reports[last[report.Conversation]] = &r.Verdict.Cache[i]
+		if at, ok := last[report.Conversation]; ok {
+			reports[at] = &r.Verdict.Cache[i]
+		}
 	}
 	for i := range r.Transcript {
 		exchange := &r.Transcript[i]

@@ -52,6 +52,8 @@ type junitRenderer struct {
 	out   *bufio.Writer
 	cases []junitCase
 	time  time.Duration
+	// counts are of cases, though one may stand for many runs.
+	counts Summary
 }
 
 // xmlText removes the two printable characters that XML cannot hold.
@@ -59,6 +61,7 @@ var xmlText = strings.NewReplacer("\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD")
 
 func (j *junitRenderer) add(r *Result) {
 	j.time += r.Duration
+	j.counts.add(r.Status(), 1)
 	test := junitCase{Name: printable(r.title()), Class: "steptwo.run", File: printable(r.File), Time: seconds(r.Duration)}
 	if r.File != "" {
 		test.Class = "steptwo.check"
@@ -87,7 +90,7 @@ func (j *junitRenderer) add(r *Result) {
 	case Skipped:
 		test.Skipped = &junitNote{Message: printable(r.Verdict.Reason)}
 	case KnownFailure:
-		test.Skipped = &junitNote{Message: "known failure: " + failure.Message, Text: failure.Text}
+		test.Skipped = &junitNote{Message: strings.TrimSuffix("known failure: "+failure.Message, ": "), Text: failure.Text}
 	}
 	if output := tail(r.Output, outputLines); output != "" && cmp.Or(test.Failure, test.Error) != nil {
 		notes = append(notes, output)
@@ -99,7 +102,7 @@ func (j *junitRenderer) add(r *Result) {
 }
 
 func (j *junitRenderer) finish(summary Summary) error {
-	counts := junitCounts{"steptwo", summary.Total(), summary.Failed, summary.Errors, seconds(j.time)}
+	counts := junitCounts{"steptwo", j.counts.Total(), j.counts.Failed, j.counts.Errors, seconds(j.time)}
 	if summary.vacuous() {
 		// A dashboard would otherwise show green for a job that exits with 1.
 		counts.Tests, counts.Failures = counts.Tests+1, 1
@@ -108,7 +111,7 @@ func (j *junitRenderer) finish(summary Summary) error {
 	fmt.Fprint(j.out, xml.Header)
 	encoder := xml.NewEncoder(j.out)
 	encoder.Indent("", "  ")
-	err := encoder.Encode(junitSuites{junitCounts: counts, Suite: junitSuite{counts, summary.Skipped + summary.Known, j.cases}})
+	err := encoder.Encode(junitSuites{junitCounts: counts, Suite: junitSuite{counts, j.counts.Skipped + j.counts.Known, j.cases}})
 	fmt.Fprintln(j.out)
 	return err
 }

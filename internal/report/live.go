@@ -37,6 +37,7 @@ const liveSteps = 200
 const (
 	waiting Status = "waiting"
 	running Status = "running"
+	idle    Status = "idle"
 )
 
 // Live is a server as it stands.
@@ -45,8 +46,10 @@ type Live struct {
 	// Started and Reset tell a page that what it was showing is gone.
 	Started time.Time `json:"started"`
 	Reset   time.Time `json:"reset,omitzero"`
-	// Scripts names what the bare URL plays, and Problems the files that cannot be read.
-	Scripts  []string `json:"scripts,omitempty"`
+	// Scripts names the first few of what the bare URL plays, and More counts the rest.
+	Scripts []string `json:"scripts,omitempty"`
+	More    int      `json:"more,omitempty"`
+	// Problems says why files cannot be read.
 	Problems []string `json:"problems,omitempty"`
 }
 
@@ -57,10 +60,10 @@ type LiveRun struct {
 	// would be found if it ended now, and the verdict only what stands regardless.
 	Open    bool
 	Pending []wire.Finding
-	// Gone is set when only the verdict is left. Count, if set, is the number of
-	// such runs that this one stands for.
-	Gone  bool
-	Count int
+	// Idle is set when an open run has had no request for a while.
+	Idle bool
+	// Gone is set when only the verdict is left.
+	Gone bool
 }
 
 func (r *LiveRun) status() Status {
@@ -71,6 +74,8 @@ func (r *LiveRun) status() Status {
 		return status
 	case r.Verdict.Requests == 0:
 		return waiting
+	case r.Idle:
+		return idle
 	}
 	return running
 }
@@ -78,7 +83,7 @@ func (r *LiveRun) status() Status {
 func (r *LiveRun) detail() *detail {
 	scrubbed := r.Scrubbed()
 	d := detailOf(&scrubbed, liveSteps)
-	if d.Gone = r.Gone; r.status() == running {
+	if d.Gone = r.Gone; r.status() == running || r.status() == idle {
 		d.Note = ""
 	}
 	if len(r.Pending) > 0 {
@@ -115,6 +120,7 @@ func liveSummary(counts map[Status]int) string {
 	}
 	count(counts[Failed]+counts[Fixed]+counts[Errored], "failed")
 	count(counts[running], "running")
+	count(counts[idle], "idle")
 	count(counts[waiting], "waiting")
 	count(counts[Passed], "passed")
 	count(counts[KnownFailure], "known to fail")

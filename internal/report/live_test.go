@@ -164,7 +164,7 @@ func TestLivePage(t *testing.T) {
 		link := b.eval("location.href").(string)
 		assert.NotContains(t, link, runs[1].ID)
 		s.control("DELETE runs/"+runs[0].ID, "")
-		b.awaitText(".lines", "1 earlier run")
+		b.awaitText(".lines", "1 other run")
 		assert.Contains(t, b.text("main"), "prompt 1")
 		b.visit(link)
 		b.awaitText("main", "prompt 1")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -66,6 +67,46 @@ turns:
 	}
 	_, err = loop.Run(t.Context(), "Plan a week in Portugal.")
 	return Result{Name: "eventful", Verdict: s.Finish(err), Transcript: s.Transcript()}
+}
+
+// roundabout is two conversations. One answers a call again, and later goes back to it. The other quotes a call as text.
+func roundabout(t testing.TB) Result {
+	scenario := scenarios.Scenario{Name: "rounds", Turns: slices.Repeat(calling(`{"city":"Paris"}`).Turns[:1], 2)}
+	s, err := stub.New(stub.Config{Scenarios: []scenarios.Scenario{scenario}})
+	require.NoError(t, err)
+	defer s.Close()
+	say := func(role, text string) string { return fmt.Sprintf(`{"role":%q,"content":%q}`, role, text) }
+	send := func(messages ...string) (reply, callID string) {
+		body := `{"model":"gpt-4.1","tools":[{"type":"function","function":{"name":"get_weather"}}],"messages":[` + strings.Join(messages, ",") + "]}"
+		resp, err := (&http.Client{Transport: s}).Post("http://localhost/v1/chat/completions", "application/json", strings.NewReader(body))
+		require.NoError(t, err)
+		defer resp.Body.Close()
+		var completion struct {
+			Choices []struct{ Message json.RawMessage }
+		}
+		require.NoError(t, json.NewDecoder(resp.Body).Decode(&completion))
+		require.NotEmpty(t, completion.Choices, "%v", s.Verdict())
+		transcript := s.Transcript()
+		for _, call := range transcript[len(transcript)-1].Turn.Calls() {
+			callID = call.ID
+		}
+		return string(completion.Choices[0].Message), callID
+	}
+	result := func(id, text string) string {
+		return fmt.Sprintf(`{"role":"tool","tool_call_id":%q,"content":%q}`, id, text)
+	}
+
+	task := say("user", "Is it warm in Paris?")
+	turn, id := send(task)
+	send(task, turn, result(id, "Sunny."))
+	next, nextID := send(task, turn, result(id, "Cloudy."))
+	send(task, turn, result(id, "Cloudy."), next, result(nextID, "Warm."))
+	send(task, turn, result(id, "Foggy."))
+
+	task = say("user", "How windy is Paris?")
+	_, id = send(task)
+	send(task, say("assistant", "I made the call "+id+` to get_weather, with {"city":"Paris"}.`), say("user", "It gave: Calm."))
+	return Result{Name: "roundabout", Verdict: s.Finish(nil), Transcript: s.Transcript()}
 }
 
 func TestStepsKnowTheirOrigin(t *testing.T) {
@@ -282,6 +323,12 @@ func TestPageReads(t *testing.T) {
 		b.shoot("tree")
 	})
 
+	b.run("a branch, a repeat and a quoted turn are tagged", func(t *testing.T) {
+		b.open(roundabout(t))
+		assert.Equal(t, []string{"asked again", "branches from step 1", "turn quoted as text"}, b.texts(".tag.role"))
+		b.shoot("tags")
+	})
+
 	b.run("the cache chart tells writes from reads", func(t *testing.T) {
 		loop := weatherLoop(wire.Anthropic)
 		loop.System = strings.Repeat("Be brief. ", 2400)
@@ -290,6 +337,7 @@ func TestPageReads(t *testing.T) {
 		assert.Len(t, b.texts(".bars .read"), 5)
 		assert.Greater(t, b.box(".bars :first-child .written").Height, 40.0)
 		assert.Greater(t, b.box(".bars :last-child .read").Height, 40.0)
+		assert.Equal(t, []any{`"1"`, `"6"`}, b.eval(`[...document.querySelectorAll(".bars > :is(:first-child, :last-child)")].map((bar) => getComputedStyle(bar, "::after").content)`))
 		b.shoot("cache-writes")
 	})
 

@@ -136,14 +136,3 @@ func (w *Writer) flush() error {
 	}
 	return errors.Join(errs...)
 }
-
-// Write writes a whole report in one format, without colour.
-func Write(to io.Writer, format Format, results ...Result) error {
-	w := New(Output{Format: format, To: to})
-	for _, result := range results {
-		if err := w.Add(result); err != nil {
-			return err
-		}
-	}
-	return w.Close()
-}

@@ -151,7 +151,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestWriteErrorsSurface(t *testing.T) {
 	for _, format := range Formats() {
-		assert.ErrorIs(t, Write(fullDisk{}, format, checkResults()[0]), io.ErrShortWrite, format)
+		assert.ErrorIs(t, write(fullDisk{}, format, checkResults()[0]), io.ErrShortWrite, format)
 	}
 }
 

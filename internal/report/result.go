@@ -35,6 +35,8 @@ type Result struct {
 	Known bool
 	// Keys are the credentials that its requests carried. No report shows them.
 	Keys []string
+	// Count, if set, is the number of a server's past runs that this result stands for.
+	Count int
 
 	// secrets is set by Scrubbed.
 	secrets func() *secret.Scrubber
@@ -162,20 +164,24 @@ type Summary struct {
 	Advice, Recorded int
 }
 
+func (s *Summary) add(status Status, n int) {
+	switch status {
+	case Passed:
+		s.Passed += n
+	case Failed, Fixed:
+		s.Failed += n
+	case Skipped:
+		s.Skipped += n
+	case KnownFailure:
+		s.Known += n
+	case Errored:
+		s.Errors += n
+	}
+}
+
 // Add counts a result.
 func (s *Summary) Add(r *Result) {
-	switch r.Status() {
-	case Passed:
-		s.Passed++
-	case Failed, Fixed:
-		s.Failed++
-	case Skipped:
-		s.Skipped++
-	case KnownFailure:
-		s.Known++
-	case Errored:
-		s.Errors++
-	}
+	s.add(r.Status(), max(1, r.Count))
 	if r.File != "" {
 		s.Files++
 		kept := 0

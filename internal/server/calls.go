@@ -63,18 +63,14 @@ func (s *Server) modelOf(r *http.Request) (*engine.Engine, *refusal) {
 	return nil, gone(r.PathValue("id"))
 }
 
-func (s *Server) listCalls(_ http.ResponseWriter, r *http.Request) (any, *refusal) {
-	model, refusal := s.modelOf(r)
-	if refusal != nil {
-		return nil, refusal
-	}
+func (h heldRun) calls(*http.Request) any {
 	var calls []loggedCall
-	model.Tell(func(j *judge.Judge) {
+	h.stub.Tell(func(j *judge.Judge) {
 		for _, run := range j.Calls.Runs {
 			calls = append(calls, describe(run))
 		}
 	})
-	return map[string][]loggedCall{"calls": calls}, nil
+	return map[string][]loggedCall{"calls": calls}
 }
 
 func (s *Server) beginCall(w http.ResponseWriter, r *http.Request) (call any, _ *refusal) {

@@ -87,5 +87,14 @@ func TestEachPromptMustReachTheModel(t *testing.T) {
 		}
 		verdict := f.control("POST runs/"+run.ID+"/finish", fmt.Sprintf(`{"error":"failed","prompts":%d}`, c.given))
 		assert.Equal(t, c.want, verdict.Outcome, "%v: %s", c, verdict.Text)
+		assert.Equal(t, c.want, f.control("POST runs/"+run.ID+"/finish", "").Outcome, "%v, finished again", c)
 	}
+}
+
+func TestReadingTheCallsLeavesARunFinished(t *testing.T) {
+	f := start(t, Config{MaxRuns: 1})
+	run := f.create(parallelRun)
+	f.control("POST runs/"+run.ID+"/finish", "")
+	f.control("GET runs/"+run.ID+"/calls", "")
+	assert.Equal(t, http.StatusCreated, f.control("POST runs", parallelRun).Status)
 }

@@ -26,13 +26,15 @@ import (
 // maxControlBody bounds a request to the control API, inline cassette included.
 const maxControlBody = 8 << 20
 
-// An operation is one of those in docs/control-api.yaml. Its handler returns
-// the value to send as JSON, or nil if it has answered by itself.
+// An operation is one of those in docs/control-api.yaml.
 type operation struct {
 	method, path string
 	status       int
-	handle       func(*Server, http.ResponseWriter, *http.Request) (any, *refusal)
+	handle       handler
 }
+
+// A handler returns the value to send as JSON, or nil if it has answered by itself.
+type handler func(*Server, http.ResponseWriter, *http.Request) (any, *refusal)
 
 var operations = []operation{
 	{http.MethodGet, "", http.StatusOK, (*Server).page},
@@ -43,13 +45,13 @@ var operations = []operation{
 	{http.MethodPost, "reset", http.StatusOK, (*Server).resetAll},
 	{http.MethodGet, "runs", http.StatusOK, (*Server).listRuns},
 	{http.MethodPost, "runs", http.StatusCreated, (*Server).createRun},
-	{http.MethodGet, "runs/{id}", http.StatusOK, (*Server).getRun},
+	{http.MethodGet, "runs/{id}", http.StatusOK, reading(heldRun.verdict)},
 	{http.MethodDelete, "runs/{id}", http.StatusOK, (*Server).deleteRun},
 	{http.MethodPost, "runs/{id}/finish", http.StatusOK, (*Server).finishRun},
-	{http.MethodGet, "runs/{id}/calls", http.StatusOK, (*Server).listCalls},
+	{http.MethodGet, "runs/{id}/calls", http.StatusOK, reading(heldRun.calls)},
 	{http.MethodPost, "runs/{id}/calls", http.StatusOK, (*Server).beginCall},
 	{http.MethodPost, "runs/{id}/calls/{call}", http.StatusOK, (*Server).endCall},
-	{http.MethodGet, "runs/{id}/transcript", http.StatusOK, (*Server).runTranscript},
+	{http.MethodGet, "runs/{id}/transcript", http.StatusOK, reading(heldRun.exchanges)},
 }
 
 func (s *Server) routes() *http.ServeMux {
@@ -167,13 +169,19 @@ func (s *Server) sharedTranscript(http.ResponseWriter, *http.Request) (any, *ref
 	return transcriptOf(s.state.Load().shared), nil
 }
 
-func (s *Server) runTranscript(_ http.ResponseWriter, r *http.Request) (any, *refusal) {
-	held, ok := s.state.Load().runs.get(r.PathValue("id"))
-	if !ok {
+// reading makes the handler of an operation that only looks at a run.
+func reading(view func(heldRun, *http.Request) any) handler {
+	return func(s *Server, _ http.ResponseWriter, r *http.Request) (any, *refusal) {
+		if held, ok := s.state.Load().runs.get(r.PathValue("id")); ok {
+			return view(held, r), nil
+		}
 		return nil, gone(r.PathValue("id"))
 	}
-	return transcriptOf(held.stub), nil
 }
+
+func (h heldRun) exchanges(*http.Request) any { return transcriptOf(h.stub) }
+
+func (h heldRun) verdict(r *http.Request) any { return h.judged(r, h.result().Verdict) }
 
 func transcriptOf(played *engine.Engine) any {
 	transcript := played.Transcript()
@@ -240,17 +248,9 @@ func environment(baseURL string) map[string]string {
 func (s *Server) listRuns(_ http.ResponseWriter, r *http.Request) (any, *refusal) {
 	var runs []any
 	for _, held := range s.state.Load().runs.list() {
-		runs = append(runs, held.judged(r, held.result().Verdict))
+		runs = append(runs, held.verdict(r))
 	}
 	return map[string][]any{"runs": runs}, nil
-}
-
-func (s *Server) getRun(_ http.ResponseWriter, r *http.Request) (any, *refusal) {
-	held, ok := s.state.Load().runs.get(r.PathValue("id"))
-	if !ok {
-		return nil, gone(r.PathValue("id"))
-	}
-	return held.judged(r, held.result().Verdict), nil
 }
 
 func (s *Server) finishRun(w http.ResponseWriter, r *http.Request) (any, *refusal) {
@@ -272,14 +272,14 @@ func (s *Server) finishRun(w http.ResponseWriter, r *http.Request) (any, *refusa
 		}
 	}
 	runs := s.state.Load().runs
-	if held, ok := runs.get(r.PathValue("id")); ok {
+	if held, ok := runs.get(r.PathValue("id")); ok && req.Prompts > 0 {
 		held.stub.Prompted(req.Prompts)
 	}
 	held, ok := runs.finish(r.PathValue("id"), ending)
 	if !ok {
 		return nil, gone(r.PathValue("id"))
 	}
-	return held.judged(r, held.result().Verdict), nil
+	return held.verdict(r), nil
 }
 
 func (s *Server) deleteRun(_ http.ResponseWriter, r *http.Request) (any, *refusal) {

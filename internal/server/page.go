@@ -3,17 +3,20 @@ package server
 import (
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
-	"github.com/steptwo/steptwo/stub"
 )
 
 // shownID is how much of a run's id the page has. Its links get passed on, and
 // the whole id is the key to the run.
 const shownID = 8
+
+// shownScripts is how many scenarios and cassettes the page names.
+const shownScripts = 20
 
 func (s *Server) page(w http.ResponseWriter, _ *http.Request) (any, *refusal) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -24,71 +27,57 @@ func (s *Server) page(w http.ResponseWriter, _ *http.Request) (any, *refusal) {
 }
 
 func (s *Server) pageData(w http.ResponseWriter, r *http.Request) (any, *refusal) {
-	version := fmt.Sprintf(`"%x"`, s.version.Load())
+	// A run becomes idle with no event that would change the version.
+	st, idleSince := s.state.Load(), time.Now().Add(-s.config.Timeout)
+	version := fmt.Sprintf(`"%x-%d-%t"`, s.version.Load(), st.runs.idle(idleSince), st.sharedIsIdle(idleSince))
 	w.Header().Set("ETag", version)
 	if r.Header.Get("If-None-Match") == version {
 		w.WriteHeader(http.StatusNotModified)
 		return nil, nil
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = report.LiveData(w, s.live())
+	_ = report.LiveData(w, s.live(idleSince))
 	return nil, nil
 }
 
-func (s *Server) live() report.Live {
+func (s *Server) live(idleSince time.Time) report.Live {
 	st := s.state.Load()
-	live := report.Live{Runs: st.liveRuns(), Started: s.started, Reset: st.reset}
+	live := report.Live{Runs: st.liveRuns(idleSince), Started: s.started, Reset: st.reset}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	scripts, recordings := s.library.contents()
-	for _, scenario := range scripts {
+	for _, scenario := range scripts[:min(len(scripts), shownScripts)] {
 		live.Scripts = append(live.Scripts, scenario.Name)
 	}
-	for _, cassette := range recordings {
+	for _, cassette := range recordings[:min(len(recordings), shownScripts-len(live.Scripts))] {
 		live.Scripts = append(live.Scripts, cassette.Name)
 	}
-	live.Problems = s.library.problems
+	live.More, live.Problems = len(scripts)+len(recordings)-len(live.Scripts), s.library.problems
 	return live
 }
 
 // liveRuns lists the shared stub once it is in use, the runs that are gone, and those that are held.
-func (st *state) liveRuns() (runs []report.LiveRun) {
+func (st *state) liveRuns(idleSince time.Time) (runs []report.LiveRun) {
 	if verdict := st.shared.Verdict(rules.Ending{}); verdict.Requests > 0 {
-		runs = append(runs, liveRun(report.Result{Name: sharedName, ID: sharedName, Verdict: verdict}, st.shared, true))
+		runs = append(runs, liveRun(report.Result{Name: sharedName, ID: sharedName, Verdict: verdict}, st.shared, true, st.sharedIsIdle(idleSince)))
 	}
 	held, past := st.runs.snapshot()
-	for _, failure := range past.failures {
-		runs = append(runs, report.LiveRun{Result: failure, Gone: true})
+	for _, result := range past.results() {
+		runs = append(runs, report.LiveRun{Result: result, Gone: true})
 	}
-	sum := func(id string, n int, result report.Result) {
-		if result.ID, result.Name = id, rules.Count(n, "earlier run"); n > 0 {
-			runs = append(runs, report.LiveRun{Result: result, Gone: true, Count: n})
-		}
-	}
-	sum("failed", past.unnamed, report.Result{Verdict: stub.Verdict{Outcome: stub.Fail, Findings: past.samples}})
-	sum("passed", past.counts.Passed, report.Result{Verdict: stub.Verdict{Outcome: stub.Pass}})
-	sum("known", past.counts.Known, report.Result{Verdict: stub.Verdict{Outcome: stub.Fail}, Known: true})
-	sum("skipped", past.counts.Skipped, report.Result{Verdict: stub.Verdict{Outcome: stub.Skip, Reason: "no scenario applied to the loop"}})
 	for _, h := range held {
-		// Asked in this order, a run that finishes meanwhile is at worst shown as running.
-		open := st.runs.isOpen(h)
-		runs = append(runs, liveRun(h.result(), h.stub, open))
+		runs = append(runs, liveRun(h.result(), h.stub, h.open, h.used.Before(idleSince)))
 	}
 	return runs
 }
 
-// isOpen reports whether a run's loop may still be at work.
-func (g *registry) isOpen(h heldRun) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return !h.finished && h.ending == nil
-}
+func (st *state) sharedIsIdle(since time.Time) bool { return st.used.Load() < since.UnixNano() }
 
 // liveRun adds a result's transcript. While its loop is at work, it sets aside
 // the findings that the next request could put right.
-func liveRun(result report.Result, played *engine.Engine, open bool) report.LiveRun {
+func liveRun(result report.Result, played *engine.Engine, open, idle bool) report.LiveRun {
 	result.Transcript, result.Keys = played.Transcript(), played.Keys()
-	live := report.LiveRun{Result: result, Open: open}
+	live := report.LiveRun{Result: result, Open: open, Idle: idle}
 	if open {
 		live.Verdict.Findings = nil
 		played.Tell(func(j *judge.Judge) {

@@ -173,11 +173,17 @@ func (g *registry) grew(r *run, exchange *stub.Exchange) {
 	}
 }
 
-// A heldRun is a run and its ending, as they were at one moment.
+// A heldRun is a run as it was at one moment.
 type heldRun struct {
 	*run
 	ending *error
+	used   time.Time
+	// open is set if its loop may still be at work.
+	open bool
 }
+
+// held needs the registry's lock.
+func (r *run) held() heldRun { return heldRun{r, r.ending, r.used, !r.finished && r.ending == nil} }
 
 func (h heldRun) result() report.Result { return h.run.result(h.ending) }
 
@@ -185,7 +191,7 @@ func (g *registry) get(id string) (_ heldRun, ok bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if r := g.byID[id]; r != nil {
-		return heldRun{r, r.ending}, true
+		return r.held(), true
 	}
 	return heldRun{}, false
 }
@@ -203,7 +209,7 @@ func (g *registry) finish(id string, ending *error) (_ heldRun, ok bool) {
 	}
 	g.unlist(r)
 	r.place, r.finished = g.finished.PushBack(r), true
-	return heldRun{r, r.ending}, true
+	return r.held(), true
 }
 
 func (g *registry) remove(id string) (_ *run, final report.Result) {
@@ -214,6 +220,16 @@ func (g *registry) remove(id string) (_ *run, final report.Result) {
 		return nil, final
 	}
 	return r, g.retire(r)
+}
+
+// idle counts the runs that are not finished, and have not been used since some time.
+func (g *registry) idle(since time.Time) (n int) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for e := g.open.Front(); e != nil && e.Value.(*run).used.Before(since); e = e.Next() {
+		n++
+	}
+	return n
 }
 
 // list returns the runs that are held, oldest first.
@@ -228,7 +244,7 @@ func (g *registry) snapshot() ([]heldRun, tally) {
 	g.mu.Lock()
 	held := make([]heldRun, 0, len(g.byID))
 	for _, r := range g.byID {
-		held = append(held, heldRun{r, r.ending})
+		held = append(held, r.held())
 	}
 	past := g.past
 	g.mu.Unlock()

@@ -63,6 +63,7 @@ type Config struct {
 	Quiet bool
 	// Timeout is how long a client may take to send a request or accept a
 	// write. A sixth of it is allowed for a pause in a large body, and for draining.
+	// A run that has had no request for this long is idle.
 	Timeout time.Duration
 }
 
@@ -90,6 +91,8 @@ type state struct {
 	runs   *registry
 	// reset is when it replaced another, or zero.
 	reset time.Time
+	// used is when the shared stub last had a request, in Unix nanoseconds.
+	used atomic.Int64
 }
 
 // New reads the files and returns a server. Call Close when done with it.
@@ -135,6 +138,7 @@ func (s *Server) reset() (old *state, err error) {
 		fresh.reset = time.Now()
 	}
 	config.OnExchange = func(exchange stub.Exchange) {
+		fresh.used.Store(time.Now().UnixNano())
 		s.version.Add(1)
 		s.logExchange("", &exchange)
 	}

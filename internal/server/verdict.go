@@ -56,16 +56,18 @@ func fails(result *report.Result) bool {
 	return status == report.Failed || status == report.Fixed
 }
 
+// results returns the named failures, and then one result for the other runs of each outcome.
 func (t *tally) results() []report.Result {
 	results := slices.Clone(t.failures)
-	sum := func(n int, verdict stub.Verdict) {
+	sum := func(id string, n int, verdict stub.Verdict) {
 		if n > 0 {
-			results = append(results, report.Result{Name: rules.Count(n, "other run"), Verdict: verdict})
+			results = append(results, report.Result{Name: rules.Count(n, "other run"), ID: id, Count: n, Verdict: verdict, Known: id == "known"})
 		}
 	}
-	sum(t.unnamed, stub.Verdict{Outcome: stub.Fail, Findings: t.samples})
-	sum(t.counts.Passed+t.counts.Known, stub.Verdict{Outcome: stub.Pass})
-	sum(t.counts.Skipped, stub.Verdict{Outcome: stub.Skip, Reason: "no scenario applied to the loop"})
+	sum("failed", t.unnamed, stub.Verdict{Outcome: stub.Fail, Findings: t.samples})
+	sum("passed", t.counts.Passed, stub.Verdict{Outcome: stub.Pass})
+	sum("known", t.counts.Known, stub.Verdict{Outcome: stub.Fail})
+	sum("skipped", t.counts.Skipped, stub.Verdict{Outcome: stub.Skip, Reason: "no scenario applied to the loop"})
 	return results
 }
 

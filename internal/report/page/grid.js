@@ -1,7 +1,8 @@
 // The left-hand side: the grid of results, and its filters.
 
+// A column has room for six characters.
 const apiNames = { "openai-chat": "Chat", "openai-responses": "Resp.", anthropic: "Anthr.", gemini: "Gemini", bedrock: "Bedr.", ollama: "Ollama", cohere: "Cohere", "gemini-interactions": "Inter." };
-const apiName = (api) => apiNames[api] || api;
+const apiName = (api) => apiNames[api] || api.split("-").at(-1).slice(0, 6);
 const rowHeight = 28, cellWidth = 44;
 const isFailure = (row) => row.status === "fail" || row.status === "error" || row.status === "fixed";
 

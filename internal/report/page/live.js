@@ -116,11 +116,11 @@ function tokenView() {
 
 function waitingView() {
   if (!feed.server) return h("p.empty", "Connecting to the server.");
-  const { scripts = [], problems = [] } = feed.server;
+  const { scripts = [], more, problems = [] } = feed.server;
   return h("div.card", h("h2", "Waiting for the first request"),
     feed.news && h("p.notice.skip", `The server was ${feed.news}, and has forgotten all that came before.`),
     h("p", "Point your agent at ", h("code", new URL("..", location.href).href.replace(/\/$/, "")), ", or create a run through the control API."),
-    h("p", scripts.length ? ["It plays ", h("code", scripts.slice(0, 20).join(", ")), scripts.length > 20 && ` and ${number(scripts.length - 20)} more`, "."]
+    h("p", scripts.length ? ["It plays ", h("code", scripts.join(", ")), more && ` and ${number(more)} more`, "."]
       : "It has no scenario or cassette, so it checks each request and answers in text."),
     problems.slice(0, 20).map((problem) => h("p.notice.warn", problem)));
 }

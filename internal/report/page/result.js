@@ -1,7 +1,7 @@
 // The right-hand side: one result, with its findings and its timeline.
 
 const statusNames = {
-  fail: "failed", error: "error", fixed: "no longer fails", known: "known failure", running: "running", waiting: "waiting",
+  fail: "failed", error: "error", fixed: "no longer fails", known: "known failure", running: "running", idle: "idle", waiting: "waiting",
   advice: "passed with notes", skip: "skipped", pass: "passed",
 };
 
@@ -35,8 +35,9 @@ function endingView(key, { ending: findings, evicted }) {
 }
 
 function pendingView(row, findings) {
-  return (findings || row.look === "running") && h("li.step.pending", { id: "pending" },
-    h("h3", row.look === "waiting" ? "Waiting for the first request" : "Waiting for the next request"),
+  const titles = { waiting: "Waiting for the first request", idle: "No request has come for a while: the loop may have stopped" };
+  return (findings || row.look === "running" || row.look === "idle") && h("li.step.pending", { id: "pending" },
+    h("h3", titles[row.look] || "Waiting for the next request"),
     findings && h("div.none", "If the run ended here, it would fail:", findings.slice(0, 8).map((f) => h("div", h("code", f.rule), " " + gist(f)))));
 }
 

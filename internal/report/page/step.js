@@ -78,7 +78,7 @@ function findingHead(finding) {
 }
 
 function findingView(key, finding, { first, tabled, accepted }) {
-  const rest = finding.message.split("\n").slice(1).join("\n").replace(/^  /gm, "");
+  const rest = finding.message.split("\n").slice(1).join("\n").replace(/^ {2}/gm, "");
   const row = (name, ...content) => h("div.fact", h("span.kind", name), h("div", content));
   const { refusal, cause } = finding;
   return h("section.finding." + tone(finding),
