@@ -2,6 +2,7 @@ package cassettes
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -40,6 +41,13 @@ func plainYAML(data []byte, skipped int) *yaml.Node {
 // white space and line break, to YAML, are the space and "\n".
 func printable(data []byte) int {
 	for i := 0; i < len(data); i++ {
+		// Eight bytes are all from ' ' to '~' if no sum or difference reaches a high bit.
+		const ones = 0x0101010101010101
+		for ; i+8 < len(data); i += 8 {
+			if word := binary.LittleEndian.Uint64(data[i:]); (word|(word+ones)|(word-' '*ones))&(0x80*ones) != 0 {
+				break
+			}
+		}
 		if c := data[i]; c-' ' < 0x7f-' ' || c == '\n' {
 			continue
 		}

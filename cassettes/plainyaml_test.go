@@ -65,6 +65,19 @@ func TestPlainYAMLAgreesOnAnyLines(t *testing.T) {
 	})
 }
 
+func TestPrintableStopsAtAnyPlace(t *testing.T) {
+	for c := range 256 {
+		for at := range 20 {
+			text := []byte("a text of some length")
+			want := at
+			if text[at] = byte(c); ' ' <= c && c <= '~' || c == '\n' {
+				want = len(text)
+			}
+			require.Equal(t, want, printable(text), "%q", text)
+		}
+	}
+}
+
 func FuzzPlainYAML(f *testing.F) {
 	f.Add([]byte("---\na:\n- b: |+\n    x\n\n     y\n  c: 'it''s'\nd:\n  - \"\\n\\u00e9\"\n  - !!binary AA==\ne: {}\n"))
 	f.Add([]byte("a: |-\n x\n  \nb: -1\n"))

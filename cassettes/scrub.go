@@ -254,7 +254,7 @@ func (s *scrubber) find(text []byte) []secret.Match {
 // fieldMatches returns the values of the fields that the user named, and of a
 // token exchange's private ones.
 func (s *scrubber) fieldMatches(body []byte, exchange bool) (found []secret.Match) {
-	if !exchange && len(s.redactions) == 0 {
+	if !exchange && !slices.ContainsFunc(s.redactions, func(r Redaction) bool { return r.Name != "" }) {
 		return nil
 	}
 	for f := range namedValues(body) {

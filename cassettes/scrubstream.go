@@ -20,7 +20,8 @@ const kindRest = "rest"
 // searchBody also finds what a stream spreads over its events, as a model does
 // when it repeats a key a few characters at a time.
 func searchBody(body []byte, framed bool, find finder) []secret.Match {
-	if bytes.HasPrefix(body, []byte("{")) && isJSON(body) { // an array may be a stream too
+	// One object is no stream, though an array may be. Nor is one line, which is quicker to tell.
+	if bytes.HasPrefix(body, []byte("{")) && (!bytes.Contains(bytes.TrimSpace(body), []byte("\n")) || isJSON(body)) {
 		return find(body)
 	}
 	var spread []secret.Match

@@ -3,6 +3,7 @@ package secret
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/maphash"
 	"os"
 	"slices"
 	"strings"
@@ -49,6 +50,10 @@ type index struct {
 	heads        *[1 << 10]uint64 // a bit for each hash of a head
 	short        []Known
 	count, bytes int
+	// digest is the same for indexes of the same values.
+	digest uint64
+	// spansSections is set if a value could run past a section's margin.
+	spansSections bool
 }
 
 func headBit(head uint64) (word, bit uint64) {
@@ -61,7 +66,8 @@ func (x *index) add(k Known) {
 		x.add(Known{strings.ReplaceAll(k.Value, " ", "+"), k.Kind, k.With, k.Pinned})
 	}
 	if len(k.Value) < shortestKnown {
-		x.short, x.count = append(x.short, k), x.count+1
+		x.short = append(x.short, k)
+		x.tally(k)
 		return
 	}
 	if x.byHead == nil {
@@ -75,17 +81,23 @@ func (x *index) add(k Known) {
 	x.byHead[head] = append(x.byHead[head], k)
 	word, bit := headBit(head)
 	x.heads[word] |= bit
-	x.count, x.bytes = x.count+1, x.bytes+len(k.Value)
+	x.tally(k)
+}
+
+func (x *index) tally(k Known) {
+	x.count, x.bytes, x.digest = x.count+1, x.bytes+len(k.Value), x.digest+maphash.Comparable(keySeed, k)
+	x.spansSections = x.spansSections || len(k.Value) > margin && strings.Contains(k.Value, `"`)
 }
 
 // ellipsis ends a text that was shortened.
 const ellipsis = "…"
 
-func (s *scan) knownValues(x *index) {
+// knownValues adds those that begin in a part of the text.
+func (s *scan) knownValues(x *index, from, to int) {
 	text := s.text
 	for _, k := range x.short {
-		for at := 0; ; at += len(k.Value) {
-			i := bytes.Index(text[at:], []byte(k.Value))
+		for at := from; at < to; at += len(k.Value) {
+			i := bytes.Index(text[at:min(len(text), to+len(k.Value)-1)], []byte(k.Value))
 			if i < 0 {
 				break
 			}
@@ -94,7 +106,7 @@ func (s *scan) knownValues(x *index) {
 			}
 		}
 	}
-	for i := 0; x.heads != nil && i+shortestKnown <= len(text); i++ {
+	for i, end := from, min(to, len(text)-shortestKnown+1); x.heads != nil && i < end; i++ {
 		head := binary.LittleEndian.Uint64(text[i:])
 		if word, bit := headBit(head); x.heads[word]&bit == 0 {
 			continue

@@ -166,6 +166,7 @@ func BenchmarkScrub(b *testing.B) {
 			s.Add(random(alnum, 40))
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
+				clear(cleanSections[:])
 				s.Scrub(text)
 			}
 		})

@@ -25,20 +25,28 @@ func search(text []byte, known []*index) []Match {
 }
 
 func (s *scan) run() {
-	defer s.merge()
-	if hasColour(s.text) {
+	switch {
+	case hasColour(s.text):
 		// A code may stand inside a key, as grep puts it, or between two words.
 		s.decode(0, len(s.text), coloursRemoved)
 		s.decode(0, len(s.text), coloursAsSpaces)
-		return
+	case s.depth == 0 && len(s.text) > 2*sectionSize:
+		s.sections(sectionSize)
+	default:
+		s.section(0, len(s.text))
 	}
+	s.merge()
+}
+
+// section adds the secrets that a part of the text gives away.
+func (s *scan) section(from, to int) {
 	for _, x := range s.known {
-		s.knownValues(x)
+		s.knownValues(x, from, to)
 	}
 	// Backslashes are left to the scan of what they stand for: in
 	// "TOKEN=a1\nPORT=80" the value ends at the \n.
-	for at := 0; at < len(s.text); {
-		start, end := escapedStretch(s.text, at)
+	for at := from; at < to; {
+		start, end := escapedStretch(s.text[:to], at)
 		s.plain(at, start)
 		s.decode(start, end, stringEscapes)
 		at = end

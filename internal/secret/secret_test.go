@@ -123,6 +123,14 @@ func TestPrivateKeysKeepTheirLines(t *testing.T) {
 	}
 }
 
+func TestAKeysLastLinesAreRemovedBeforeAKnownValue(t *testing.T) {
+	random := madeUp(11)
+	var s Scrubber
+	value := random(alnum, 20)
+	s.Add(value)
+	assert.Equal(t, "REDACTED\n-----END PRIVATE KEY-----\nREDACTED", s.Scrub("M"+random(alnum, 63)+"\n-----END PRIVATE KEY-----\n"+value))
+}
+
 func TestKnownValues(t *testing.T) {
 	key := madeUp(8)(alnum, 20)
 	var s Scrubber

@@ -221,8 +221,11 @@ func (s *scan) pemAt(at int) (end int) {
 func (s *scan) pemTail(at int) {
 	from := max(0, at-8<<10)
 	end := from + bytes.LastIndexByte(s.text[from:at], '\n')
-	if end < from || len(s.found) > 0 && s.found[len(s.found)-1].End >= end-1 {
+	if end < from {
 		return
+	}
+	if last := len(s.found) - 1; last >= 0 && s.found[last].Kind == privateKey && s.found[last].End >= end-1 && s.found[last].End <= at {
+		return // pemAt has read these lines
 	}
 	for lines := 0; end > from; lines++ {
 		start := from + bytes.LastIndexByte(s.text[from:end], '\n') + 1
