@@ -32,8 +32,8 @@ func (s *scanner) readHTTPRR() error {
 	switch {
 	case err != nil:
 		return err
-	case bytes.HasSuffix(header, []byte("\r\n")):
-		return errorAt(1, "the line endings were converted to CRLF, so httprr's byte counts no longer hold; restore the file and add `*.httprr -text` to .gitattributes")
+	case s.returns || bytes.HasSuffix(header, []byte("\r\n")):
+		return errorAt(1, "the line endings were converted, so httprr's byte counts no longer hold; restore the file and add `*.httprr -text` to .gitattributes")
 	case string(bytes.TrimSpace(header)) != "httprr trace v1":
 		return errorAt(1, "only version 1 of httprr's format is known")
 	}

@@ -107,6 +107,7 @@ func TestEveryFormatAsPeopleSaveIt(t *testing.T) {
 		variants := map[string]string{"clean": file, "gzipped": compress("gzip", file), "zstd": compress("zstd", file), "blank lines": "\n" + file + "\n\n"}
 		if format != "httprr" {
 			variants["CRLF"] = strings.ReplaceAll(file, "\n", "\r\n")
+			variants["CR"] = strings.ReplaceAll(file, "\n", "\r")
 			variants["BOM"] = "\ufeff" + file
 			variants["UTF-16"], _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(file)
 		}
@@ -162,6 +163,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{ruby("string: x") + "- {request: {uri: x}, response: {status: 200}}", "f:15: the interaction has no recorded_at"},
 		{wire[:len(wire)-1], "f:2: the record is cut short"},
 		{strings.ReplaceAll(wire, "\n", "\r\n"), "f:1: the line endings were converted"},
+		{strings.ReplaceAll(strings.ReplaceAll(wire, "\r", ""), "\n", "\r"), "f:1: the line endings were converted"},
 		{compress("gzip", ours)[:50], "f: gzip: unexpected EOF"},
 	} {
 		_, err := Parse("f", []byte(c[0]))

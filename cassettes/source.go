@@ -24,7 +24,8 @@ type source struct {
 	file        io.ReaderAt
 	size        int64
 	compression *textfile.Compression
-	marked      bool
+	// marked is set if the text may have a byte order mark, and returns if its lines end in CR alone.
+	marked, returns bool
 }
 
 func openSource(file io.ReaderAt, size int64) (*source, error) {
@@ -46,7 +47,13 @@ func openSource(file io.ReaderAt, size int64) (*source, error) {
 		}
 	}
 	if s.marked = textfile.MayBeMarked(s.head); s.marked {
-		return s, s.readHead(2 * size) // UTF-8 may be the longer
+		size *= 2 // UTF-8 may be the longer
+		if err := s.readHead(size); err != nil {
+			return nil, err
+		}
+	}
+	if s.returns = !bytes.Contains(s.head, []byte("\n")) && bytes.Contains(s.head, []byte("\r")); s.returns {
+		return s, s.readHead(size)
 	}
 	return s, nil
 }
@@ -70,6 +77,9 @@ func (s *source) open() io.Reader {
 	}
 	if s.marked {
 		r = textfile.NewReader(r)
+	}
+	if s.returns {
+		r = textfile.WithLineFeeds(r)
 	}
 	return r
 }

@@ -12,16 +12,9 @@ import (
 	"runtime"
 
 	"github.com/steptwo/steptwo/cassettes"
-	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/textfile"
 )
-
-// MaxValueSize is the most bytes in one JSON value or line. A JSON Lines file
-// may have any number of lines.
-const MaxValueSize = 256 << 20
-
-var errTooLarge = fmt.Errorf("one JSON value has over %d MiB; split it into JSON Lines", MaxValueSize>>20)
 
 const (
 	// batchSize is the bytes of lines that are converted as one piece of work.
@@ -31,8 +24,9 @@ const (
 )
 
 // Stream converts whatever r holds: one value as [JSON] takes, JSON Lines of
-// those, or a cassette in any format, which is written as go-vcr's. Lines are
-// converted on several cores, in constant memory, and keep their order.
+// those, or a cassette or log of exchanges in any format, which is written as
+// go-vcr's. Any may be compressed. Lines are converted on several cores, in
+// constant memory, and keep their order.
 //
 // Errors begin with name and, where there is one, the line. After an error in
 // JSON Lines, w has the lines before the bad one.
@@ -63,15 +57,6 @@ func Stream(w io.Writer, r io.Reader, name string, o Options) ([]Note, error) {
 	return c.list(), err
 }
 
-// An input is a file of one of three kinds.
-type input struct {
-	document  []byte
-	lines     *bufio.Scanner
-	recording *cassettes.Cassette
-	// text is the file that recording was read from.
-	text []byte
-}
-
 // noteFile notes what a cassette's file holds beside its exchanges.
 func (c *converter) noteFile(in input) {
 	note := func(kind Kind, line int, text string) {
@@ -92,89 +77,6 @@ func (c *converter) noteFile(in input) {
 	if saved := (cassettes.Interaction{Request: cassettes.Request{Header: headers}}).Scrubbed(); len(saved.Request.Header) < len(headers) {
 		note(Lost, 0, "credentials, and the other headers that replay does not need")
 	}
-}
-
-// open tells a file's kind, reading no more of JSON Lines than its start.
-func open(r io.Reader, name string) (input, error) {
-	rest := bufio.NewReader(textfile.NewReader(r))
-	var head []byte
-	var start [][]byte
-	for len(start) < 2 {
-		line, err := readLine(rest)
-		if head == nil {
-			head = line
-		} else {
-			head = append(head, line...)
-		}
-		if len(bytes.TrimSpace(line)) > 0 {
-			start = append(start, bytes.TrimSpace(line))
-		}
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return input{}, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	if len(start) == 0 {
-		return input{}, fmt.Errorf("%s: the file is empty", name)
-	}
-	asLines := func(more io.Reader) (input, error) {
-		lines := bufio.NewScanner(io.MultiReader(bytes.NewReader(head), more))
-		lines.Buffer(make([]byte, 0, batchSize), MaxValueSize)
-		return input{lines: lines}, nil
-	}
-	if len(start) == 2 && isRecord(start[0]) {
-		return asLines(rest)
-	}
-	// ReadFrom, which is hidden here, would double the buffer even with nothing to add.
-	whole := bytes.NewBuffer(head)
-	if _, err := io.Copy(struct{ io.Writer }{whole}, io.LimitReader(rest, MaxValueSize)); err != nil {
-		return input{}, fmt.Errorf("%s: %w", name, err)
-	}
-	data, first := whole.Bytes(), api.FirstByte(head)
-	isJSON := first == '{' || first == '['
-	doc, err := jsontree.Parse(data)
-	switch {
-	case err == nil:
-		defer doc.Release()
-		if root, _ := withoutEnvelope(doc.Root()); shapeOf(root) != unknownShape {
-			return input{document: data}, nil
-		}
-	case len(start) == 2 && isRecord(start[1]) && len(start[0]) > 1 && !bytes.HasSuffix(start[0], []byte("[")):
-		// JSON Lines whose first line is the bad one.
-		return asLines(bytes.NewReader(nil))
-	case len(data) >= MaxValueSize:
-		return input{}, fmt.Errorf("%s: %w", name, errTooLarge)
-	}
-	recording, cassetteErr := cassettes.Parse(name, data)
-	switch {
-	case cassetteErr == nil || !errors.Is(cassetteErr, cassettes.ErrNotCassette):
-		return input{recording: recording, text: data}, cassetteErr
-	case isJSON && err != nil:
-		return input{}, fmt.Errorf("%s: %w", name, err)
-	case err != nil:
-		return input{}, fmt.Errorf("%s: %w: %w", name, ErrUnknownInput, err)
-	}
-	return input{}, fmt.Errorf("%s: %w", name, ErrUnknownInput)
-}
-
-func isRecord(line []byte) bool {
-	return (line[0] == '{' || line[0] == '[') && jsontree.Valid(string(line))
-}
-
-// readLine joins a line's pieces once, since appending would leave several
-// times its size behind.
-func readLine(r *bufio.Reader) (_ []byte, err error) {
-	var pieces [][]byte
-	for size := 0; size == 0 && err == nil || errors.Is(err, bufio.ErrBufferFull); {
-		var piece []byte
-		piece, err = r.ReadSlice('\n')
-		if size += len(piece); size > MaxValueSize {
-			return nil, errTooLarge
-		}
-		pieces = append(pieces, bytes.Clone(piece))
-	}
-	return bytes.Join(pieces, nil), err
 }
 
 // A batch is a run of lines, and what became of them.

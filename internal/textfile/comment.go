@@ -1,25 +1,23 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
-	"compress/gzip"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
 
-// FirstComment returns the line of a comment in a YAML file, gzipped or not, or
+// FirstComment returns the line of a comment in a YAML file, compressed or not, or
 // 0 if there is none. Only a parser can tell one from a "#" inside a text.
 func FirstComment(data []byte) int {
-	if unzipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-		data, _ = io.ReadAll(io.LimitReader(unzipped, 1<<30))
-	}
-	data, err := Decode(data)
+	data = withoutQuotedLines(data)
 	start := bytes.TrimSpace(data)
 	has := func(mark string) bool { return bytes.Contains(data, []byte(mark)) }
-	if err != nil || opensWith(start, "{[") || !opensWith(start, "#") && !slices.ContainsFunc([]string{" #", "\t#", "\n#", "\r#"}, has) {
+	if !opensWith(start, "#") && !slices.ContainsFunc([]string{" #", "\t#", "\n#"}, has) {
 		return 0
 	}
 	comments := map[string]bool{}
@@ -42,9 +40,6 @@ func FirstComment(data []byte) int {
 		collect(&document)
 	}
 	// The parser does not say where a comment was.
-	if !has("\n") {
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
 	number := 0
 	for line := range bytes.Lines(data) {
 		number++
@@ -56,4 +51,36 @@ func FirstComment(data []byte) int {
 		}
 	}
 	return min(len(comments), 1)
+}
+
+var quotedValue = regexp.MustCompile(`^ *\w+: '`)
+
+// withoutQuotedLines returns a YAML file's text with each long value emptied that
+// is quoted on one line. Those are most of a cassette, and the parser is slow.
+// It returns nothing for JSON, or for a file that cannot be read.
+func withoutQuotedLines(file []byte) (short []byte) {
+	const long, most = 1 << 10, 1 << 30
+	text, err := Uncompressed(bytes.NewReader(file))
+	if err != nil {
+		return nil
+	}
+	lines := bufio.NewScanner(WithLineFeeds(io.LimitReader(text, most)))
+	lines.Buffer(nil, most)
+	for begun := false; lines.Scan(); short = append(short, '\n') {
+		line := lines.Bytes()
+		if start := bytes.TrimSpace(line); !begun && opensWith(start, "{[") {
+			return nil
+		} else if len(start) > 0 {
+			begun = true
+		}
+		if key := quotedValue.Find(line); key != nil && len(line) > long {
+			// Within the quotes, each is doubled.
+			value, closed := bytes.CutSuffix(line[len(key):], []byte("'"))
+			if closed && bytes.Count(value, []byte("'")) == 2*bytes.Count(value, []byte("''")) {
+				line = append(key, '\'')
+			}
+		}
+		short = append(short, line...)
+	}
+	return short
 }

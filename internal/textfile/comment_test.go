@@ -2,7 +2,8 @@ package textfile
 
 import (
 	"bytes"
-	"compress/gzip"
+	"io"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,9 +19,16 @@ func TestFirstComment(t *testing.T) {
 	} {
 		assert.Equal(t, line, FirstComment([]byte(file)), "%q", file)
 	}
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write([]byte("a: 1\n# why\n"))
-	assert.NoError(t, w.Close())
-	assert.Equal(t, 2, FirstComment(packed.Bytes()))
+	long := "a: '" + strings.Repeat("it''s # text ", 200)
+	for end, line := range map[string]int{"'\n": 0, "'\n# why\n": 2, "' # it's'\n": 1, "''\n  # text'\n": 0} {
+		assert.Equal(t, line, FirstComment([]byte(long+end)), "%q", end)
+	}
+	for _, name := range []string{"a.gz", "a.zst"} {
+		var packed bytes.Buffer
+		assert.NoError(t, Compress(name, &packed, func(w io.Writer) error {
+			_, err := io.WriteString(w, "a: 1\n# why\n")
+			return err
+		}))
+		assert.Equal(t, 2, FirstComment(packed.Bytes()), name)
+	}
 }
