@@ -38,6 +38,7 @@ func (s *scanner) readEntry(n *yaml.Node, read func(*yaml.Node, *Interaction) er
 // readList reads a file that is one JSON list. Its first entry decides the format.
 func (s *scanner) readList() error {
 	r := s.newJSONReader()
+	r.wholeBodies = true
 	var format *entryFormat
 	var mappings []*yaml.Node
 	err := r.each(func() error {
@@ -80,7 +81,7 @@ func (s *scanner) readList() error {
 // readLog reads JSON Lines, of which the first has been read. A log has other
 // records too, but none that has a request and is not an exchange.
 func (r *jsonReader) readLog(n *yaml.Node) error {
-	r.scanner.format = "log"
+	r.scanner.format, r.wholeBodies = "log", true
 	for {
 		if isLogged(n) {
 			if err := r.scanner.readEntry(n, readLogged); err != nil {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/textfile"
 )
 
@@ -22,7 +24,14 @@ type jsonReader struct {
 	lines   lineCounter
 	// nodes counts the keys and values in the tree that is being built.
 	nodes int
+	// wholeBodies keeps an object under one of bodyKeys as its JSON text, in place of a tree.
+	wholeBodies bool
 }
+
+var bodyKeys = []string{"body", "body_raw", "request_body", "jsonBody", "equalToJson"}
+
+// jsonTag marks a node whose value is JSON text, exactly as the file has it.
+const jsonTag = "!json"
 
 func (s *scanner) newJSONReader() *jsonReader {
 	return &jsonReader{Decoder: jsontext.NewDecoder(s.text(), lenientJSON...), scanner: s, vcr: vcrReader{scanner: s}, lines: lineCounter{source: s.source}}
@@ -33,6 +42,8 @@ func (s *scanner) readJSON() error {
 	r := s.newJSONReader()
 	root := &yaml.Node{Kind: yaml.MappingNode, Line: r.nextLine()}
 	err := r.members(func(name string) error {
+		// In VCR's family, an object under "body" says how the body is stored.
+		r.wholeBodies = name == "request" || name == "response" || name == "mappings"
 		switch name {
 		case "log":
 			return r.harLog()
@@ -187,6 +198,8 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 		n.Kind = yaml.MappingNode
 	case '[':
 		n.Kind = yaml.SequenceNode
+	case '0':
+		return r.verbatim()
 	case '"':
 		n.Style = yaml.DoubleQuotedStyle
 		fallthrough
@@ -198,10 +211,22 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 		return n, err
 	}
 	return n, r.each(func() error {
-		child, err := r.node()
+		read := r.node
+		if i := len(n.Content) - 1; r.wholeBodies && n.Kind == yaml.MappingNode && i%2 == 0 && r.PeekKind() == '{' && slices.Contains(bodyKeys, n.Content[i].Value) {
+			read = r.verbatim
+		}
+		child, err := read()
 		n.Content = append(n.Content, child)
 		return err
 	})
+}
+
+// verbatim reads the next value without decoding it, so that its numbers and
+// escapes stay as they were sent, a lone surrogate too.
+func (r *jsonReader) verbatim() (*yaml.Node, error) {
+	line := r.nextLine()
+	raw, err := r.ReadValue()
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: jsonTag, Value: jsontree.OneLine(string(raw)), Line: line}, err
 }
 
 func isJSON(data []byte) bool { return jsontext.Value(data).IsValid(lenientJSON...) }

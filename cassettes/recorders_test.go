@@ -45,6 +45,16 @@ func TestMappingsComeInTheOrderInWhichTheyWereMade(t *testing.T) {
 	assert.Equal(t, []int{17, 3}, []int{list[0].Line, list[1].Line})
 }
 
+func TestABodyStoredAsJSONKeepsItsSpelling(t *testing.T) {
+	const body = `{"body":{"n":1.0E10},"cut":"\ud83d","q":"\u00e9"}`
+	indented := strings.ReplaceAll(body, ",", ",\n  ")
+	for _, file := range []string{nock(`"response":{}`), logged, "[" + logged + "]", mapping(`{"equalToJson":`+question+`}`, "")} {
+		assert.Equal(t, body, string(parsed(t, strings.Replace(file, question, indented, 1))[0].Request.Body), file)
+	}
+	const reply = `{"body":{"a":1},"n":1.0E10}`
+	assert.Equal(t, reply, string(parsed(t, nock(`"response":`+reply))[0].Response.Body))
+}
+
 func TestAPartOfABodyIsNotARequest(t *testing.T) {
 	for _, pattern := range []string{
 		`{"contains":"q"}`, `{"matchesJsonPath":"$.q"}`, `{"equalToJson":{"q":1},"ignoreExtraElements":true}`, `{"equalToJson":{"q":"${json-unit.any-string}"}}`,

@@ -274,7 +274,7 @@ func appendJSON(out []byte, n *yaml.Node) []byte {
 		return append(out, ']')
 	case isNull(n):
 		return append(out, "null"...)
-	case n.Style == 0 && yamlLiteral.MatchString(n.Value):
+	case n.Tag == jsonTag || n.Style == 0 && yamlLiteral.MatchString(n.Value):
 		return append(out, n.Value...)
 	}
 	out, _ = jsontext.AppendQuote(out, text(n))

@@ -42,11 +42,15 @@ func (a *auditor) carry(input jsontree.Node, body []byte) ([]byte, error) {
 	stored := !a.whole || !a.recorded && slices.ContainsFunc(a.in.Flaws, isUnknownField)
 	var before, after object
 	history := input.Get(formOf(a.in.API).history)
-	output, err := jsontree.Parse(body, a.dest.Opaque...)
-	if err != nil {
-		return nil, err
+	var output jsontree.Node // only a stored conversation has fields carried over
+	if stored {
+		doc, err := jsontree.Parse(body, a.dest.Opaque...)
+		if err != nil {
+			return nil, err
+		}
+		defer doc.Release()
+		output = doc.Root()
 	}
-	defer output.Release()
 	onTop := map[int]bool{}
 	for _, value := range input.Members() {
 		onTop[value.At()] = true
@@ -56,7 +60,7 @@ func (a *auditor) carry(input jsontree.Node, body []byte) ([]byte, error) {
 			continue
 		}
 		own := onTop[setting.At] && (!a.whole || isUnknown(a.in, setting.Name) || setting.Name == "metadata")
-		if !stored || !own || output.Root().Get(setting.Name).Exists() || a.whole && !a.profile.TakesField("", setting.Name) {
+		if !stored || !own || output.Get(setting.Name).Exists() || a.whole && !a.profile.TakesField("", setting.Name) {
 			a.note(Lost, setting.At, "the setting `%s`", rules.Excerpt(setting.Name))
 			continue
 		}
@@ -73,12 +77,12 @@ func (a *auditor) carry(input jsontree.Node, body []byte) ([]byte, error) {
 		return body, nil
 	}
 	for key, value := range input.Members() {
-		if !value.Given() && isUnknown(a.in, key) && !output.Root().Get(key).Exists() {
+		if !value.Given() && isUnknown(a.in, key) && !output.Get(key).Exists() {
 			after = append(after, member{key, value.Raw()})
 		}
 	}
-	members := membersOf(output.Root())
-	if messages := a.carryOnMessages(history, output.Root().Get(a.form.history)); messages != "" {
+	members := membersOf(output)
+	if messages := a.carryOnMessages(history, output.Get(a.form.history)); messages != "" {
 		members.set(a.form.history, messages)
 	} else if len(before)+len(after) == 0 {
 		return body, nil
