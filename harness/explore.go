@@ -22,7 +22,7 @@ func Explore(t testing.TB, loop Loop, options ...Option) {
 	const shrinks = 1000
 	s := settingsOf(inExplore, options)
 	_, err := explore.Explore(explore.Config{
-		Seed: s.seed, Runs: s.runs, Shrinks: shrinks,
+		Seed: s.seed, Runs: s.runs, Shrinks: shrinks, Skip: s.skipped,
 		Play: func(scenario scenarios.Scenario) (explore.Trial, error) {
 			r := newRun(context.Background(), s)
 			defer r.close()

@@ -220,7 +220,8 @@ func KnownFailures(names ...string) Option {
 	return Option{"KnownFailures", inSuite | inParts, func(s *settings) { s.known = append(s.known, names...) }}
 }
 
-// Skip leaves scenarios out of a [Suite]. In a name, * stands for any text.
+// Skip leaves scenarios out of a [Suite], and their turns out of what [Explore]
+// composes. In a name, * stands for any text.
 func Skip(names ...string) Option {
-	return Option{"Skip", inSuite | inParts, func(s *settings) { s.skipped = append(s.skipped, names...) }}
+	return Option{"Skip", inSuite | inParts | inExplore, func(s *settings) { s.skipped = append(s.skipped, names...) }}
 }

@@ -49,6 +49,7 @@ Ctrl-C keeps what was found.`,
 	flags.IntVar(&e.Runs, "runs", explore.DefaultRuns, "play `N` conversations")
 	flags.IntVar(&e.Shrinks, "shrinks", 60, "play at most `N` more to shrink each failure")
 	flags.StringVar(&e.folder, "out", "steptwo-found", "save each failure's scenario in this `FOLDER`")
+	flags.StringSliceVar(&e.Skip, "skip", nil, "use no turn of the built-in scenarios with this `NAME`, in which * stands for any text (repeatable)")
 	e.addCommon(cmd)
 	e.play.addTools(cmd)
 	return cmd

@@ -29,6 +29,8 @@ type Config struct {
 	Seed uint64
 	// Runs counts the conversations, and Shrinks bounds the further ones for each failure.
 	Runs, Shrinks int
+	// Skip names built-in scenarios whose turns are not used. In a name, * stands for any text.
+	Skip []string
 	// Play plays a scenario to the loop. Its error ends the exploring.
 	Play func(scenarios.Scenario) (Trial, error)
 	// Found is told of each distinct failure. Progress, if set, is told before each play.
@@ -84,8 +86,12 @@ func (m mistake) repeats(earlier mistake) bool {
 // Explore returns the number of conversations that it played, apart from shrinking.
 func Explore(config Config) (runs int, _ error) {
 	e := &explorer{Config: config}
+	sources, err := sourcesWithout(config.Skip)
+	if err != nil {
+		return 0, err
+	}
 	e.generator = generator{Rand: rand.New(rand.NewPCG(config.Seed, 0)), tried: map[combination]bool{}, stops: map[*trait]int{}}
-	if err := e.survey(); err != nil {
+	if err := e.survey(sources); err != nil {
 		return e.run, err
 	}
 	for p := e.next(); p != nil && e.run < e.Runs && len(e.found) < maxFinds; p = e.next() {
@@ -104,7 +110,7 @@ func Explore(config Config) (runs int, _ error) {
 }
 
 // survey plays plain rounds until the loop stops, which shows its cap and what else suits it.
-func (e *explorer) survey() error {
+func (e *explorer) survey(sources []scenarios.Scenario) error {
 	e.run++
 	trial, err := e.play(scenarios.Scenario{Name: "explore", Turns: []scenarios.Turn{{Calls: []scenarios.Call{{}}, Repeat: maxRounds + 2}}}, 0)
 	if err != nil {
@@ -120,7 +126,7 @@ func (e *explorer) survey() error {
 	// Every scenario of the catalogue fits five steps, so a loop that stops sooner has failed, and not reached a cap.
 	const leastCap = 5
 	e.steps, e.parallel, e.prompts = max(trial.Turns, leastCap), takes("same-tool-twice"), takes("follow-up")
-	for _, t := range traitsOf(suits) {
+	for _, t := range traitsOf(sources, suits) {
 		e.byArea[t.area] = append(e.byArea[t.area], t)
 	}
 	if trial.failure().Rule == "" {

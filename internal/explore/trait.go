@@ -2,6 +2,8 @@ package explore
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"reflect"
 	"slices"
 
@@ -44,20 +46,45 @@ var ownTraits = scenarios.Scenario{Needs: scenarios.Needs{Stream: true}, Turns: 
 	{Calls: []scenarios.Call{{}}, Split: scenarios.SplitEvents}, {Calls: []scenarios.Call{{}}, Chunk: 3},
 }}
 
-// traitsOf returns each trait of the scenarios that suit a loop, once.
-func traitsOf(suits func(scenarios.Scenario) bool) (traits []*trait) {
+// sourcesWithout returns the scenarios that traits are taken from, less those that are named.
+func sourcesWithout(names []string) (sources []scenarios.Scenario, _ error) {
 	for _, suite := range []string{scenarios.Core, scenarios.Faults, scenarios.Hosts, scenarios.History} {
 		list, _ := scenarios.Suite(suite)
-		for _, s := range append(list, ownTraits) {
-			// These hold together only as wholes.
-			if s.Endless || len(s.Subagent) > 0 || slices.ContainsFunc(s.Turns, func(t scenarios.Turn) bool { return t.Repeat > 0 || t.Finish == wire.FinishPause }) || !suits(s) {
+		sources = append(append(sources, list...), ownTraits)
+	}
+	all := slices.Clone(sources)
+	for _, name := range names {
+		named := func(s scenarios.Scenario) bool {
+			matches, _ := path.Match(name, s.Name)
+			return matches && s.Name != ""
+		}
+		if !slices.ContainsFunc(all, named) {
+			return nil, fmt.Errorf("cannot skip %s: it names no built-in scenario", name)
+		}
+		sources = slices.DeleteFunc(sources, named)
+	}
+	return sources, nil
+}
+
+// traitsOf returns each trait of the scenarios that suit a loop, once.
+func traitsOf(sources []scenarios.Scenario, suits func(scenarios.Scenario) bool) (traits []*trait) {
+	for _, s := range sources {
+		// These hold together only as wholes.
+		if s.Endless || len(s.Subagent) > 0 || slices.ContainsFunc(s.Turns, func(t scenarios.Turn) bool { return t.Repeat > 0 || t.Finish == wire.FinishPause }) || !suits(s) {
+			continue
+		}
+		s.Needs.Compactions = 0
+		for i, turn := range s.Turns {
+			last := i == len(s.Turns)-1
+			// No round can follow a fault that ends its scenario.
+			if last && turn.Fails() {
 				continue
 			}
-			s.Needs.Compactions = 0
-			for i, turn := range s.Turns {
-				for _, t := range split(turn, i+1 < len(s.Turns) && s.Turns[i+1].Prompt != "") {
-					if !slices.ContainsFunc(traits, t.same) {
-						t.id, t.needs, traits = len(traits), s.Needs, append(traits, t)
+			for _, t := range split(turn, !last && s.Turns[i+1].Prompt != "") {
+				if !slices.ContainsFunc(traits, t.same) {
+					// Any loop can be given text, whatever else its scenario needs.
+					if t.id, traits = len(traits), append(traits, t); t.area != text {
+						t.needs = s.Needs
 					}
 				}
 			}

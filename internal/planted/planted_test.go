@@ -31,7 +31,7 @@ type bug struct {
 	setup, plant edit
 }
 
-var bugs = slices.Concat(streamBugs, callBugs, turnBugs, historyBugs)
+var bugs = slices.Concat(streamBugs, callBugs, turnBugs, historyBugs, exploredBugs)
 
 const generic = wire.ProviderGeneric
 
