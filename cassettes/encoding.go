@@ -1,11 +1,12 @@
 package cassettes
 
 import (
+	"bufio"
 	"bytes"
 	"compress/flate"
-	"compress/gzip"
 	"compress/zlib"
 	"encoding/base64"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -15,35 +16,24 @@ import (
 	"unicode/utf8"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/zstd"
+
+	"github.com/steptwo/steptwo/internal/textfile"
 )
 
-var (
-	gzipMagic = []byte{0x1f, 0x8b}
-	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
+var errBomb = errors.New("decompresses past the limit")
 
-	errBomb   = errors.New("decompresses past the limit")
-	errCoding = errors.New("unknown content encoding")
-)
-
-// decompressor undoes one content coding of r, whose first bytes are start.
-func decompressor(coding string, start []byte, r io.Reader) (io.Reader, error) {
-	switch coding {
-	case "gzip", "x-gzip":
-		return gzip.NewReader(r)
-	case "br":
-		return brotli.NewReader(r), nil
-	case "zstd":
-		// With a concurrency of 1 it starts no goroutine and needs no Close.
-		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxDecompressedSize))
-	case "deflate":
+// decompressors undo each content coding. They start no goroutine, and need no Close.
+var decompressors = map[string]func(io.Reader) (io.Reader, error){
+	"gzip": textfile.Gzip.NewReader, "x-gzip": textfile.Gzip.NewReader, "zstd": textfile.Zstd.NewReader,
+	"br": func(r io.Reader) (io.Reader, error) { return brotli.NewReader(r), nil },
+	"deflate": func(r io.Reader) (io.Reader, error) {
 		// Servers send it with and without the zlib header.
-		if len(start) > 1 && start[0]&0x0f == 8 && (int(start[0])<<8|int(start[1]))%31 == 0 {
-			return zlib.NewReader(r)
+		data := bufio.NewReader(r)
+		if start, _ := data.Peek(2); len(start) == 2 && start[0]&0x0f == 8 && binary.BigEndian.Uint16(start)%31 == 0 {
+			return zlib.NewReader(data)
 		}
-		return flate.NewReader(r), nil
-	}
-	return nil, errCoding
+		return flate.NewReader(data), nil
+	},
 }
 
 // codings lists a message's content codings in the order in which to undo them.
@@ -84,7 +74,7 @@ func (z *inflater) measure(r io.Reader) (int64, error) {
 
 // inflate returns what it could decompress, even with an error.
 func (z *inflater) inflate(coding string, data []byte) ([]byte, error) {
-	r, err := decompressor(coding, data, bytes.NewReader(data))
+	r, err := decompressors[coding](bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +92,8 @@ func (z *inflater) inflate(coding string, data []byte) ([]byte, error) {
 	}
 	if size > small {
 		out = make([]byte, size)
-		r, _ = decompressor(coding, data, bytes.NewReader(data)) // it opened above
-		_, _ = io.ReadFull(r, out)                               // err holds the outcome
+		r, _ = decompressors[coding](bytes.NewReader(data)) // it opened above
+		_, _ = io.ReadFull(r, out)                          // err holds the outcome
 	}
 	return out, err
 }
@@ -122,11 +112,9 @@ func (z *inflater) decodeBody(h http.Header, body []byte) ([]byte, error) {
 	}
 	for i := range max(len(list), 1) {
 		coding, certain := "", len(list) > 0
-		switch {
-		case bytes.HasPrefix(body, gzipMagic) && !archive():
-			coding = "gzip"
-		case bytes.HasPrefix(body, zstdMagic) && !archive():
-			coding = "zstd"
+		switch signed := textfile.CompressionOf(body); {
+		case signed != nil && !archive():
+			coding = signed.Name
 		case len(list) == 0:
 			return body, nil
 		case list[i] == "deflate":
@@ -151,7 +139,7 @@ func (z *inflater) decodeBody(h http.Header, body []byte) ([]byte, error) {
 // the types promise.
 func (z *inflater) normalize(in *Interaction) error {
 	req, res := &in.Request, &in.Response
-	req.Method = strings.ToUpper(req.Method)
+	req.Method, req.URL = strings.ToUpper(strings.TrimSpace(req.Method)), strings.TrimSpace(req.URL)
 	body, err := z.decodeBody(req.Header, req.Body)
 	if err != nil {
 		return errorAt(in.Line, "request body: %w", err)

@@ -100,15 +100,6 @@ func (r *jsonReader) readLog(n *yaml.Node) error {
 	}
 }
 
-// textOrJSON returns a body that is stored as text, or as the JSON that it is.
-func textOrJSON(n *yaml.Node) []byte {
-	if n == nil || n.Kind == yaml.ScalarNode {
-		body, _ := scalar(n)
-		return body
-	}
-	return appendJSON(nil, n)
-}
-
 func readStatus(code string, line int) (int, error) {
 	code, _, _ = strings.Cut(code, " ")
 	status, err := strconv.Atoi(strings.TrimSuffix(code, ".0"))

@@ -68,6 +68,13 @@ func (s *scanner) readJSON() error {
 		err = s.readMappings(mappings)
 	case s.format == "" && isLogged(root):
 		return r.readLog(root)
+	case s.format == "" && r.vcr.list == 0 && r.PeekKind() == '{':
+		// A log may open with a record that describes the session.
+		r.nodes, r.wholeBodies = 0, true
+		if second, err := r.node(); err == nil && isLogged(second) {
+			return r.readLog(second)
+		}
+		return ErrNotCassette
 	default:
 		if err = r.vcr.read(root); err == nil {
 			err = r.vcr.finish()

@@ -85,6 +85,8 @@ func samples() map[string]string {
 		"exvcr/base64":          exvcr("body", `"status_code":200,"binary":true,"body":"`+b64(packed)+`"`),
 		"exvcr/term":            exvcr("body", `"status_code":200,"binary":true,"body":"`+b64("\x83m\x00\x00\x00"+string([]byte{byte(len(packed))})+packed)+`"`),
 		"log/lines":             logged + "\n" + `{"level":"info"}` + "\n",
+		"log/after a heading":   `{"session":1}` + "\n" + logged,
+		"log/spaces":            strings.Replace(logged, `"POST"`, `" post "`, 1),
 		"log/list":              "[" + logged + "]",
 		"wiremock/one":          mapping(`{"equalToJson":`+question+`}`, `"jsonBody":`+answer),
 		"wiremock/list":         "[" + mapping(`{"contains":"q"},{"binaryEqualTo":"`+b64(question)+`"}`, `"base64Body":"`+b64(answer)+`"`) + "]",

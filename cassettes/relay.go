@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 )
@@ -50,12 +51,9 @@ func newRelay(client context.Context, res *http.Response, cancel func()) *relay 
 	if b.upstream == nil {
 		b.upstream = http.NoBody
 	}
-	for _, name := range b.codings {
-		switch name {
-		case "gzip", "x-gzip", "br", "zstd", "deflate":
-		default: // servers misuse the header, as for "utf-8"
-			b.codings = nil
-		}
+	// Servers misuse the header, as for "utf-8".
+	if slices.ContainsFunc(b.codings, func(name string) bool { return decompressors[name] == nil }) {
+		b.codings = nil
 	}
 	if len(b.codings) > 0 {
 		dropFraming(res.Header)
@@ -97,13 +95,13 @@ func (b *relay) fill() error {
 	limit := MaxFileSize
 	for _, coding := range b.codings {
 		buffered := bufio.NewReader(source)
-		start, err := buffered.Peek(2)
-		if len(start) == 0 && errors.Is(err, io.EOF) {
+		_, err := buffered.Peek(1)
+		if errors.Is(err, io.EOF) { // an empty body has no header to read
 			return nil
-		} else if err != nil && !errors.Is(err, io.EOF) {
+		} else if err != nil {
 			return err
 		}
-		if source, err = decompressor(coding, start, buffered); err != nil {
+		if source, err = decompressors[coding](buffered); err != nil {
 			return err
 		}
 		limit = MaxDecompressedSize

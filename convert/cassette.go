@@ -142,7 +142,7 @@ func (j *job) turn(recorded *wire.Turn) (*wire.Turn, error) {
 	in := *j.in
 	in.Tools = nil
 	in.Messages = append(slices.Clip(in.Messages),
-		// This keeps the reply apart from a turn before it, and says nothing.
+		// A dummy result, so that the reply is not merged into an assistant message before it.
 		wire.Message{Role: wire.RoleTool, Parts: []wire.Part{wire.Result{CallID: "-", Name: "-"}.Part()}},
 		wire.Message{Role: wire.RoleAssistant, Parts: recorded.Parts})
 	echo := *j
@@ -153,7 +153,7 @@ func (j *job) turn(recorded *wire.Turn) (*wire.Turn, error) {
 	turn := *recorded
 	turn.Model, turn.Parts, turn.Alternatives = j.model, nil, nil
 	if last := echo.req.Messages[len(echo.req.Messages)-1]; last.Role == wire.RoleAssistant {
-		// Alike in every turn, a placeholder would tell no turn from another.
+		// A placeholder signature is the same in every turn, so replay could not tell turns apart by it.
 		turn.Parts = slices.DeleteFunc(last.Parts, isPlaceholder)
 	}
 	// The notes are those on the reply alone, which has no place in the request.

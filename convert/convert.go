@@ -51,7 +51,7 @@ type converter struct {
 	notebook
 	// tried holds the results of [auditor.isRead].
 	tried map[uint64]bool
-	// unplanned is described at [unplanned].
+	// unplanned holds the turns whose plan, the text before their calls, the loop did not send back.
 	unplanned map[*wire.Turn]bool
 }
 

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -80,7 +81,7 @@ func indexOf(parts []wire.Part, kind wire.Kind) int {
 func has(parts []wire.Part, kind wire.Kind) bool { return indexOf(parts, kind) >= 0 }
 
 // partsOf yields every part of a history.
-func partsOf(messages []wire.Message) func(yield func(*wire.Message, *wire.Part) bool) {
+func partsOf(messages []wire.Message) iter.Seq2[*wire.Message, *wire.Part] {
 	return func(yield func(*wire.Message, *wire.Part) bool) {
 		for i := range messages {
 			for k := range messages[i].Parts {

@@ -71,7 +71,7 @@ func (j *job) adaptIDs() {
 		case call != nil:
 			result.ID = call.ID
 		case result.Legacy || !j.same && !j.profile.TakesID(result.ID):
-			// It answers nothing, and must go on answering nothing.
+			// An orphan result gets an id that no call has, so it stays an orphan.
 			result.ID = j.mint("\x00"+result.ID, 0)
 		}
 		if call != nil && (j.dest.PairsByOrder || j.dest.NamedResults && (!j.same || !j.recorded && result.Name == "")) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/api"
@@ -69,7 +70,7 @@ func openText(text io.Reader, size int, name string) (input, error) {
 		lines.Buffer(make([]byte, 0, batchSize), MaxValueSize)
 		return input{lines: lines}, nil
 	}
-	if len(start) == 2 && isRecord(start[0]) && !isExchange(start[0]) {
+	if len(start) == 2 && isRecord(start[0]) && !slices.ContainsFunc(start, isExchange) {
 		return asLines(rest)
 	}
 	data, err := readRest(head, rest, size)

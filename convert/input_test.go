@@ -27,7 +27,7 @@ const logged = `{"request":{"method":"POST","url":"https://api.openai.com/v1/cha
 
 func TestALogOfExchangesBecomesACassette(t *testing.T) {
 	log := logged + "\n" + `{"event":"retry"}` + "\n" + logged + "\n"
-	for _, in := range []string{log, strings.ReplaceAll(log, "\n", "\r"), compressed(t, "a.zst", log)} {
+	for _, in := range []string{log, `{"session":1}` + "\n" + log, strings.ReplaceAll(log, "\n", "\r"), compressed(t, "a.zst", log)} {
 		out, _, err := streamed(in)
 		require.NoError(t, err)
 		c, err := cassettes.Parse("out", []byte(out))

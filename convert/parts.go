@@ -29,7 +29,7 @@ func (j *job) adaptParts(parts []wire.Part, role wire.Role) []wire.Part {
 			kept = append(kept, part)
 		}
 	}
-	// Without it, the model would seem to speak unasked.
+	// A message whose only content was lost must stay, or the next reply would answer nothing.
 	if len(kept) == 0 && hadMedia && role != wire.RoleSystem {
 		j.note(Added, parts[0].At, "a text in place of lost media")
 		kept = append(kept, text("[attachment left out]"))

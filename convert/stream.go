@@ -67,7 +67,7 @@ func (c *converter) noteFile(in input) {
 		note(Lost, line, "the file's comments")
 	}
 	if format := in.recording.Format; format != "go-vcr" {
-		note(Changed, 0, "the file's format became go-vcr's, without the fields that only "+format+" has")
+		note(Changed, 0, "the file's format became go-vcr's, without what only the "+format+" format holds")
 	}
 	headers := http.Header{}
 	for _, interaction := range in.recording.Interactions {

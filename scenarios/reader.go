@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/steptwo/steptwo/internal/jsontree"
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // A reader takes values from YAML nodes, and keeps the first error with its place.
@@ -53,7 +54,7 @@ func (r *reader) resolve(n *yaml.Node) *yaml.Node {
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
-// plain folds the ways in which people type one word.
+// plain makes max_tokens, maxTokens and max-tokens the same.
 func plain(word string) string { return unjoined.Replace(strings.ToLower(word)) }
 
 var unjoined = strings.NewReplacer("-", "", "_", "", " ", "")
@@ -170,21 +171,7 @@ func (r *reader) mapping(n *yaml.Node, into reflect.Value, f *form) {
 // suggest names the key that was probably meant, or else all of them.
 func suggest(typed string, keys []string) string {
 	for _, key := range keys {
-		a, b := []rune(plain(typed)), []rune(plain(key))
-		slices.Sort(a)
-		slices.Sort(b)
-		shared := 0
-		for i, j := 0, 0; i < len(a) && j < len(b); {
-			switch {
-			case a[i] == b[j]:
-				shared, i, j = shared+1, i+1, j+1
-			case a[i] < b[j]:
-				i++
-			default:
-				j++
-			}
-		}
-		if shared >= 3 && shared >= max(len(a), len(b))-1 {
+		if a, b := plain(typed), plain(key); phrase.Near(b, a) && phrase.Near(a, b) {
 			return fmt.Sprintf("did you mean %q?", key)
 		}
 	}

@@ -143,18 +143,25 @@ func (f *fileChecker) request(file io.Reader, found bool, by judge.Rules) (none 
 	case api.FirstByte(body) != '{' || found && !resemblesRequest(body) || all.IsReply(body):
 		return none, errOtherFile
 	}
-	in := f.api
-	if f.as.Provider != "" {
-		if body, _, err = convert.JSON(body, convert.Options{From: f.api, To: f.as.To, Provider: f.as.Provider}); err != nil {
-			return none, err
-		}
-		in, by.Provider = f.as.To, f.as.Provider
+	body, in, err := f.bodyAs(body, f.api, &by)
+	if err != nil {
+		return none, err
 	}
 	exchange, err := judge.CheckRequest(body, in, by)
 	if errors.Is(err, judge.ErrNotRequest) {
 		err = errOtherFile
 	}
 	return exchange, err
+}
+
+// bodyAs converts a bare body for the provider that --as names, if any, and has that provider judge it.
+func (f *fileChecker) bodyAs(body []byte, in wire.API, by *judge.Rules) ([]byte, wire.API, error) {
+	if f.as.Provider == "" {
+		return body, in, nil
+	}
+	by.Provider = f.as.Provider
+	body, _, err := convert.JSON(body, convert.Options{From: in, To: f.as.To, Provider: f.as.Provider})
+	return body, f.as.To, err
 }
 
 func resemblesRequest(body []byte) bool {

@@ -99,12 +99,9 @@ func (f *fileChecker) line(r record, by judge.Rules) (none stub.Exchange, err er
 	if r.body == "" {
 		return none, judge.ErrNotRequest
 	}
-	body, in := jsontree.Bytes(r.body), cmp.Or(r.api, f.api)
-	if f.as.Provider != "" {
-		if body, _, err = convert.JSON(body, convert.Options{From: in, To: f.as.To, Provider: f.as.Provider}); err != nil {
-			return none, err
-		}
-		in, by.Provider = f.as.To, f.as.Provider
+	body, in, err := f.bodyAs(jsontree.Bytes(r.body), cmp.Or(r.api, f.api), &by)
+	if err != nil {
+		return none, err
 	}
 	return judge.CheckLine(body, in, r.batched, by)
 }

@@ -9,7 +9,7 @@ const entryBytes = 1024
 // instructionBytes estimates what one instruction of a compiled pattern costs.
 const instructionBytes = 64
 
-var shared = cache{limit: MaxCacheBytes}
+var shared = cache{limit: maxCacheBytes}
 
 // cache empties itself when full, so that a hit needs no bookkeeping.
 type cache struct {

@@ -49,16 +49,16 @@ func newValidator(source string) (v *validator, err error) {
 	} else if !isSchema(root) {
 		return nil, faultf("expected a schema, got %s", typeOf(root))
 	}
-	v = &validator{patternRoom: MaxPatternSize}
+	v = &validator{patternRoom: maxPatternSize}
 	root = fromGemini(root)
 	var written any
 	if strings.Contains(source, `ref"`) {
 		written = unordered(root)
 	}
 	root = v.recast(root, written)
-	v.weight += instructionBytes * (MaxPatternSize - max(0, int(v.patternRoom)))
-	if v.subschemas > MaxSubschemas {
-		return nil, fmt.Errorf("it has over %d subschemas", MaxSubschemas)
+	v.weight += instructionBytes * (maxPatternSize - max(0, int(v.patternRoom)))
+	if v.subschemas > maxSubschemas {
+		return nil, fmt.Errorf("it has over %d subschemas", maxSubschemas)
 	}
 	if o, ok := root.(object); ok {
 		root = append(o, member{"$schema", draftURL})
@@ -101,7 +101,7 @@ func (v *validator) recast(schema, written any) any {
 	v.subschemas++
 	v.weight += entryBytes
 	o, ok := schema.(object)
-	if !ok || v.subschemas > MaxSubschemas {
+	if !ok || v.subschemas > maxSubschemas {
 		v.loosened = v.loosened || !is[bool](schema)
 		return schema != false
 	}

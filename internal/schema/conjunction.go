@@ -139,7 +139,7 @@ func (c conjunction) property(name string) (schemas []*jsonschema.Schema) {
 
 // counts returns the tightest of a pair of bounds, which are -1 when absent.
 func (c conjunction) counts(bounds func(*jsonschema.Schema) (int, int)) (least, most int) {
-	most = MaxExampleBytes
+	most = maxExampleBytes
 	for _, s := range c {
 		low, high := bounds(s)
 		if least = max(least, low); high >= 0 {

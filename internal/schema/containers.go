@@ -10,7 +10,7 @@ import (
 func (g *generator) object(all conjunction, at site) (any, *fault) {
 	names, required := all.properties()
 	least, most := all.counts(func(s *jsonschema.Schema) (int, int) { return s.MinProperties, s.MaxProperties })
-	if least > MaxSteps || !g.work.spend(len(names)*len(all)/4) {
+	if least > maxSteps || !g.work.spend(len(names)*len(all)/4) {
 		return nil, faultf("it needs too many properties")
 	}
 	values := map[string]any{}
@@ -115,8 +115,8 @@ func (g *generator) array(all conjunction, at site) (any, *fault) {
 		}
 	}
 	switch {
-	case least > MaxSteps:
-		return nil, faultf("minItems %d is over the limit of %d", least, MaxSteps)
+	case least > maxSteps:
+		return nil, faultf("minItems %d is over the limit of %d", least, maxSteps)
 	case least > most:
 		return nil, faultf("minItems is above maxItems")
 	case g.minimal:

@@ -120,7 +120,7 @@ func (v *validator) spoil(valid any, n int) ([]byte, error) {
 	if m, ok := valid.(map[string]any); ok {
 		base = ordered(m)
 	}
-	work := budget(MaxSteps)
+	work := budget(maxSteps)
 	var found object
 	breaks := func(args object) bool {
 		found = args

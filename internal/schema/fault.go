@@ -2,10 +2,11 @@ package schema
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/steptwo/steptwo/internal/phrase"
 )
 
 // A fault is an error at a place in a JSON value.
@@ -37,17 +38,5 @@ func (f *fault) Error() string {
 // oneLine shortens text that may come from users, and escapes what a terminal
 // would act on.
 func oneLine(text string) string {
-	const maxBytes = 160
-	var line strings.Builder
-	for _, r := range text {
-		switch {
-		case line.Len() >= maxBytes:
-			return line.String() + "…"
-		case strconv.IsPrint(r):
-			line.WriteRune(r)
-		default:
-			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return line.String()
+	return phrase.Printable(phrase.Shorten(text, 160))
 }

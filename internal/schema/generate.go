@@ -46,16 +46,16 @@ type site struct {
 
 // generate returns a value that fits the schema, and whether it holds the flavour.
 func (v *validator) generate(n int, flavour Flavour, useOptional bool) (value any, placed bool, f *fault) {
-	for _, g := range []generator{{maxDepth: usualDepth}, {maxDepth: MaxExampleDepth}, {maxDepth: MaxExampleDepth, minimal: true}} {
-		g.validator, g.flavour, g.useOptional, g.work = v, flavour, useOptional, MaxSteps
+	for _, g := range []generator{{maxDepth: usualDepth}, {maxDepth: maxExampleDepth}, {maxDepth: maxExampleDepth, minimal: true}} {
+		g.validator, g.flavour, g.useOptional, g.work = v, flavour, useOptional, maxSteps
 		if value, f = g.value([]*jsonschema.Schema{v.root}, site{n: n}); f != nil {
 			continue
 		}
-		if len(appendJSON(nil, value)) > MaxExampleBytes {
+		if len(appendJSON(nil, value)) > maxExampleBytes {
 			f = tooLarge
 			continue
 		}
-		g.work = MaxSteps
+		g.work = maxSteps
 		if f = g.fits(conjunction{v.root}, value); f == nil {
 			return value, g.placed, nil
 		}
@@ -66,7 +66,7 @@ func (v *validator) generate(n int, flavour Flavour, useOptional bool) (value an
 // flavourTypes says which of several declared types suits a flavour.
 var flavourTypes = map[Flavour]string{Unicode: "string", Long: "string", BigInteger: "integer"}
 
-var tooLarge = faultf("the smallest value is over the limit of %d bytes", MaxExampleBytes)
+var tooLarge = faultf("the smallest value is over the limit of %d bytes", maxExampleBytes)
 
 func (g *generator) fits(all conjunction, value any) *fault {
 	value = unordered(value)
@@ -114,7 +114,7 @@ func (g *generator) first(count int, attempt func(i int) (any, *fault)) (any, *f
 
 func (g *generator) value(schemas []*jsonschema.Schema, at site) (any, *fault) {
 	if at.depth > g.maxDepth {
-		return nil, faultf("values must nest over the limit of %d deep", MaxExampleDepth)
+		return nil, faultf("values must nest over the limit of %d deep", maxExampleDepth)
 	}
 	if len(schemas) > 0 {
 		if slices.Contains(g.open, schemas[0]) {
@@ -129,7 +129,7 @@ func (g *generator) value(schemas []*jsonschema.Schema, at site) (any, *fault) {
 	}
 	before := g.progress
 	value, f := g.choose(all, 0, at)
-	if f == nil && g.bytes > MaxExampleBytes {
+	if f == nil && g.bytes > maxExampleBytes {
 		f = tooLarge
 	}
 	if f != nil {

@@ -108,7 +108,7 @@ func (p *parser) value() (any, error) {
 	case '0':
 		text := token.String()
 		if !isModest(text) {
-			return nil, fmt.Errorf("%w: a number of over %d digits", errLimit, MaxNumberDigits)
+			return nil, fmt.Errorf("%w: a number of over %d digits", errLimit, maxNumberDigits)
 		}
 		return json.Number(text), nil
 	case 't', 'f':
@@ -167,11 +167,11 @@ func (p *parser) members() (object, error) {
 func isModest(number string) bool {
 	if i := strings.IndexAny(number, "eE"); i >= 0 {
 		exponent, err := strconv.Atoi(number[i+1:])
-		if err != nil || exponent > MaxNumberDigits || exponent < -MaxNumberDigits {
+		if err != nil || exponent > maxNumberDigits || exponent < -maxNumberDigits {
 			return false
 		}
 	}
-	return len(number) <= MaxNumberDigits
+	return len(number) <= maxNumberDigits
 }
 
 // rational returns v if it is a number, and otherwise nil.

@@ -100,7 +100,7 @@ func nthNumber(all conjunction, integer bool, start, slot, n int) (any, *fault) 
 	digits, _ := value.Mul(value, step).FloatPrec()
 	text := value.FloatString(digits)
 	if !isModest(text) {
-		return nil, faultf("the number would have over %d digits", MaxNumberDigits)
+		return nil, faultf("the number would have over %d digits", maxNumberDigits)
 	}
 	return json.Number(text), nil
 }

@@ -12,25 +12,25 @@ import (
 const (
 	// MaxSchemaBytes bounds the size of a schema.
 	MaxSchemaBytes = 4 << 20
-	// MaxSubschemas bounds the number of schemas within a schema.
-	MaxSubschemas = 20_000
+	// maxSubschemas bounds the number of schemas within a schema.
+	maxSubschemas = 20_000
 	// MaxNesting bounds JSON nesting, in schemas and arguments, and how many
 	// schemas validation may be inside at once, counting each $ref.
 	MaxNesting = 256
-	// MaxNumberDigits bounds both the length and the exponent of a number.
-	MaxNumberDigits = 1000
-	// MaxPatternSize bounds the instructions in all of a schema's patterns.
+	// maxNumberDigits bounds both the length and the exponent of a number.
+	maxNumberDigits = 1000
+	// maxPatternSize bounds the instructions in all of a schema's patterns.
 	// Patterns past it are not enforced.
-	MaxPatternSize = 200_000
-	// MaxExampleBytes bounds the size of generated arguments.
-	MaxExampleBytes = 1 << 20
-	// MaxExampleDepth bounds the nesting of generated arguments.
-	MaxExampleDepth = 32
-	// MaxSteps bounds the work of one attempt to generate arguments, and of a
+	maxPatternSize = 200_000
+	// maxExampleBytes bounds the size of generated arguments.
+	maxExampleBytes = 1 << 20
+	// maxExampleDepth bounds the nesting of generated arguments.
+	maxExampleDepth = 32
+	// maxSteps bounds the work of one attempt to generate arguments, and of a
 	// validation, which also gets stepsPerByte for each byte of arguments.
-	MaxSteps = 200_000
-	// MaxCacheBytes bounds the estimated memory of cached schemas.
-	MaxCacheBytes = 32 << 20
+	maxSteps = 200_000
+	// maxCacheBytes bounds the estimated memory of cached schemas.
+	maxCacheBytes = 32 << 20
 
 	stepsPerByte = 8
 )

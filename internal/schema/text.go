@@ -56,7 +56,7 @@ func stringSchema(pattern *regexp.Regexp) *jsonschema.Schema {
 func (g *generator) text(all conjunction, at site) (any, *fault) {
 	rules := rulesOf(all, &g.work)
 	switch {
-	case rules.least > MaxExampleBytes:
+	case rules.least > maxExampleBytes:
 		return nil, tooLarge
 	case rules.least > rules.most:
 		return nil, faultf("minLength is above maxLength")

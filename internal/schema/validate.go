@@ -28,14 +28,14 @@ func (s *Schema) Validate(args []byte) error {
 	} else if err != nil {
 		return malformed(err)
 	}
-	work := budget(MaxSteps + stepsPerByte*len(args))
+	work := budget(maxSteps + stepsPerByte*len(args))
 	if f := v.check(v.root, unordered(value), &work); f != nil && f != tooComplex {
 		return f
 	}
 	return nil
 }
 
-var tooComplex = faultf("the schema is too recursive or branches too much (limits: %d deep, %d steps)", MaxNesting, MaxSteps)
+var tooComplex = faultf("the schema is too recursive or branches too much (limits: %d deep, %d steps)", MaxNesting, maxSteps)
 
 // check returns tooComplex if validation would not fit in the budget.
 func (v *validator) check(s *jsonschema.Schema, value any, work *budget) *fault {

@@ -115,7 +115,7 @@ func TestLimits(t *testing.T) {
 		"property fan-out": {chain(30, `{"type":"object","properties":{"a":NEXT,"b":NEXT},"required":["a","b"]}`), "limit"},
 		"long chain":       {chain(9000, `NEXT`), "steps"},
 		"deep schema":      {strings.Repeat(`{"not":`, 5000) + "{}" + strings.Repeat("}", 5000), "deep"},
-		"many subschemas":  {`{"anyOf":[` + strings.Repeat("{},", MaxSubschemas) + `{}]}`, "subschemas"},
+		"many subschemas":  {`{"anyOf":[` + strings.Repeat("{},", maxSubschemas) + `{}]}`, "subschemas"},
 		"large schema":     {strings.Repeat(" ", MaxSchemaBytes) + "{}", "bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {

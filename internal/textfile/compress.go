@@ -35,7 +35,10 @@ type Compression struct {
 
 const paddingSize = 32 << 10
 
-var compressions = []*Compression{{
+var compressions = []*Compression{Gzip, Zstd}
+
+// Gzip is the compression of .gz files.
+var Gzip = &Compression{
 	Name: "gzip", Extension: ".gz", magic: "\x1f\x8b",
 	NewReader: func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
 	newWriter: func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil },
@@ -44,7 +47,10 @@ var compressions = []*Compression{{
 		member.Extra = make([]byte, paddingSize)
 		return member.Close()
 	},
-}, {
+}
+
+// Zstd is the compression of .zst files.
+var Zstd = &Compression{
 	Name: "zstd", Extension: ".zst", magic: "\x28\xb5\x2f\xfd",
 	NewReader: func(r io.Reader) (io.Reader, error) {
 		return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxDecompressedSize))
@@ -58,7 +64,7 @@ var compressions = []*Compression{{
 		_, err := w.Write(append(skippable, make([]byte, paddingSize)...))
 		return err
 	},
-}}
+}
 
 func findCompression(is func(*Compression) bool) *Compression {
 	if i := slices.IndexFunc(compressions, is); i >= 0 {
