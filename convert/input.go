@@ -66,9 +66,7 @@ func openText(text io.Reader, size int, name string) (input, error) {
 		return input{}, fmt.Errorf("%s: %w", name, err)
 	}
 	asLines := func(more io.Reader) (input, error) {
-		lines := bufio.NewScanner(textfile.WithLineFeeds(io.MultiReader(bytes.NewReader(head), more)))
-		lines.Buffer(make([]byte, 0, batchSize), MaxValueSize)
-		return input{lines: lines}, nil
+		return input{lines: textfile.Lines(io.MultiReader(bytes.NewReader(head), more), MaxValueSize)}, nil
 	}
 	if len(start) == 2 && isRecord(start[0]) && !slices.ContainsFunc(start, isExchange) {
 		return asLines(rest)

@@ -28,8 +28,7 @@ func eachLine(file *io.SectionReader, visit func(number int, line []byte) bool) 
 	}
 	// Only what is compressed needs a limit. UTF-8 may be longer than the file's UTF-16.
 	limited := &io.LimitedReader{R: text, N: max(2*file.Size(), cassettes.MaxFileSize)}
-	lines := bufio.NewScanner(textfile.WithLineFeeds(limited))
-	lines.Buffer(make([]byte, 0, min(file.Size(), 64<<10)+1), convert.MaxValueSize)
+	lines := textfile.Lines(limited, convert.MaxValueSize)
 	for number := 1; lines.Scan(); number++ {
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 && !visit(number, line) {
 			break

@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
 	"io"
 	"regexp"
@@ -60,12 +59,14 @@ var quotedValue = regexp.MustCompile(`^ *\w+: '`)
 // It returns nothing for JSON, or for a file that cannot be read.
 func withoutQuotedLines(file []byte) (short []byte) {
 	const long, most = 1 << 10, 1 << 30
+	if opensWith(file, "{[") { // spare reading its one long line
+		return nil
+	}
 	text, err := Uncompressed(bytes.NewReader(file))
 	if err != nil {
 		return nil
 	}
-	lines := bufio.NewScanner(WithLineFeeds(io.LimitReader(text, most)))
-	lines.Buffer(nil, most)
+	lines := Lines(io.LimitReader(text, most), most)
 	for begun := false; lines.Scan(); short = append(short, '\n') {
 		line := lines.Bytes()
 		if start := bytes.TrimSpace(line); !begun && opensWith(start, "{[") {

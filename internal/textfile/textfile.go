@@ -2,9 +2,7 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"os"
 
@@ -29,31 +27,6 @@ func NewReader(r io.Reader) io.Reader {
 
 // MayBeMarked reports whether data may begin with a byte order mark.
 func MayBeMarked(data []byte) bool { return len(data) > 0 && data[0] >= 0xEF }
-
-// WithLineFeeds reads a text whose lines may end in a lone CR, as if they ended in LF.
-func WithLineFeeds(r io.Reader) io.Reader { return lineFeeder{bufio.NewReader(r)} }
-
-type lineFeeder struct{ text *bufio.Reader }
-
-func (f lineFeeder) Read(p []byte) (int, error) {
-	n, err := f.text.Read(p)
-	for rest := p[:n]; ; {
-		i := bytes.IndexByte(rest, '\r')
-		if i < 0 {
-			return n, err
-		}
-		next := rest[i+1:]
-		if len(next) == 0 && err == nil {
-			if next, err = f.text.Peek(1); errors.Is(err, io.EOF) {
-				err = nil
-			}
-		}
-		if !bytes.HasPrefix(next, []byte("\n")) {
-			rest[i] = '\n'
-		}
-		rest = rest[i+1:]
-	}
-}
 
 // Rereadable returns what is left of r in a form that can be read many times. A
 // regular file stays on disk. Anything else, such as a pipe, is read into

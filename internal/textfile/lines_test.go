@@ -21,3 +21,14 @@ func FuzzWithLineFeeds(f *testing.F) {
 		}
 	})
 }
+
+func TestLinesOfAnyLengthAndEnding(t *testing.T) {
+	long := strings.Repeat("x", 10_000)
+	var got []string
+	lines := Lines(iotest.HalfReader(strings.NewReader(long+"\r\na\r\r"+long+"\nb")), 1<<20)
+	for lines.Scan() {
+		got = append(got, lines.Text())
+	}
+	require.NoError(t, lines.Err())
+	require.Equal(t, []string{long, "a", "", long, "b"}, got)
+}
