@@ -69,6 +69,10 @@ func TestFailuresInAChild(t *testing.T) {
 			body: func(t *testing.T) { harness.Suite(t, adapt(firstOnly)) }},
 		"known": {passes: true, says: []string{"a known failure"},
 			body: func(t *testing.T) { harness.Suite(t, adapt(firstOnly), few, harness.KnownFailures("parallel")) }},
+		"names_in_any_case": {passes: true, says: []string{"a known failure"},
+			body: func(t *testing.T) {
+				harness.Suite(t, adapt(firstOnly), few, harness.KnownFailures("Par*"), harness.Skip("SINGLE"))
+			}},
 		"known_passes": {says: []string{"parallel passes now"},
 			body: func(t *testing.T) { harness.Suite(t, adapt(chat), few, harness.KnownFailures("parallel")) }},
 		"known_misspelt": {says: []string{"KnownFailures", "parallels"},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/scenarios"
@@ -118,10 +118,7 @@ func (s *settings) scenarios() (list []scenarios.Scenario, _ error) {
 	list = append(list, s.chosen...)
 	for _, name := range s.skipped {
 		before := len(list)
-		list = slices.DeleteFunc(list, func(scenario scenarios.Scenario) bool {
-			matches, _ := path.Match(name, scenario.Name)
-			return matches
-		})
+		list = slices.DeleteFunc(list, func(scenario scenarios.Scenario) bool { return phrase.Matches(name, scenario.Name) })
 		if len(list) == before {
 			return nil, fmt.Errorf("Skip(%q) names no scenario of this suite", name)
 		}
@@ -156,7 +153,7 @@ func (s *settings) impatiently(play func() stub.Verdict) stub.Verdict {
 func runTrials(t *testing.T, trials []trial, s settings) {
 	t.Helper()
 	for _, name := range s.known {
-		if _, err := scenarios.Named(name); err != nil && !slices.ContainsFunc(trials, func(tr trial) bool { return tr.name == name }) {
+		if _, err := scenarios.Named(name); err != nil && !slices.ContainsFunc(trials, func(tr trial) bool { return phrase.Matches(name, tr.name) }) {
 			t.Fatalf("steptwo: KnownFailures: %v", err)
 		}
 	}
@@ -171,7 +168,7 @@ func runTrials(t *testing.T, trials []trial, s settings) {
 				}
 				return verdict
 			})
-			known := slices.Contains(s.known, tr.name) && judge.Tested(verdict)
+			known := slices.ContainsFunc(s.known, func(name string) bool { return phrase.Matches(name, tr.name) }) && judge.Tested(verdict)
 			if verdict.Outcome == stub.Skip {
 				reasons = append(reasons, tr.name+": "+verdict.Reason)
 			}

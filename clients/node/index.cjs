@@ -9,6 +9,8 @@ const unreached = 'If the client is made at import, load "steptwo/vitest/redirec
 let redirected = false;
 /** Trials take turns, since they share the base URLs. @type {Promise<unknown>} */
 let queue = Promise.resolve();
+/** Each plan costs a process, so tests with equal options share one until a test runs. @type {Map<string, string[]>} */
+const planned = new Map();
 
 /** @type {(values: Env) => Env} */
 function setEnv(values) {
@@ -69,6 +71,7 @@ const isAssertion = (error) => error?.name === "AssertionError" || error?.matche
 
 /** @type {(begin: Message, loop: import("./index.d.cts").Loop) => Promise<string | undefined>} */
 async function play(begin, loop) {
+  planned.clear();
   const earlier = setEnv(worker().env);
   try {
     const begun = await ask({ ...begin, do: "begin" });
@@ -96,7 +99,8 @@ exports.plan = (options = {}) => {
   const marker = { dir: process.cwd(), options };
   let names = [""];
   try {
-    names = askOnce({ ...marker, do: "plan" }).names;
+    names = planned.get(encode(marker)) ?? askOnce({ ...marker, do: "plan" }).names;
+    planned.set(encode(marker), names);
   } catch {
     // The trial reports it, and the file's other tests still run.
   }

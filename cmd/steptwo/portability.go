@@ -22,8 +22,9 @@ import (
 func init() { register(newPortability) }
 
 type portabilityFlags struct {
-	providers    []string
-	from, format string
+	providers []string
+	from      string
+	format    listFormat
 }
 
 func newPortability() *cobra.Command {
@@ -44,15 +45,11 @@ The exit status is 1 if a provider in the table would refuse a tool.`,
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.providers, "provider", nil, "show this `PROVIDER` (repeatable; default: the owner of each API)")
 	flags.StringVar(&f.from, "from", "", "read the input as this `API` (default: tell from the content)")
-	flags.StringVar(&f.format, "format", "text", "write the table in this `FORMAT`: text or json")
+	f.format.add(cmd)
 	return cmd
 }
 
 func (f *portabilityFlags) run(cmd *cobra.Command, paths []string) error {
-	format := strings.ToLower(f.format)
-	if format != "text" && format != "json" {
-		return fmt.Errorf("unknown format %q: choose from text, json", f.format)
-	}
 	var survey convert.Survey
 	for _, path := range paths {
 		if err := f.read(cmd, &survey, path); err != nil {
@@ -71,7 +68,7 @@ func (f *portabilityFlags) run(cmd *cobra.Command, paths []string) error {
 		return errors.New("found no function tools")
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	if format == "json" {
+	if f.format.json {
 		for _, row := range rows {
 			_ = json.NewEncoder(out).Encode(row) // Flush reports a failure to write
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/engine"
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/scenarios"
@@ -234,6 +235,5 @@ func (r *runner) markKnown(trials []trial, mustMatch bool) error {
 
 // is reports whether a name or a pattern means this trial.
 func (t trial) is(name string) bool {
-	matches, _ := filepath.Match(strings.ToLower(name), strings.ToLower(filepath.Base(t.name)))
-	return matches || filepath.Base(t.name) == name || strings.EqualFold(filepath.Clean(t.name), filepath.Clean(name))
+	return phrase.Matches(name, filepath.Base(t.name)) || strings.EqualFold(filepath.Clean(t.name), filepath.Clean(name))
 }

@@ -49,7 +49,7 @@ func newScenariosCommand() *cobra.Command {
 // listScenarios lists the catalogue, or only the scenario with this name.
 func listScenarios(cmd *cobra.Command, format listFormat, only string) error {
 	var lines []scenarioLine
-	for _, suite := range []string{scenarios.Core, scenarios.Faults, scenarios.Hosts} {
+	for _, suite := range []string{scenarios.Core, scenarios.Faults, scenarios.Hosts, scenarios.History} {
 		members, err := scenarios.Catalogue(suite)
 		if err != nil {
 			return err

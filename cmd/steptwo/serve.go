@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -106,6 +107,10 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	}
 	defer listener.Close()
 	s.config.Exposed = !server.IsLoopback(listener.Addr())
+	// The live heap is small, so it is collected less often. The user's own setting wins.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	srv, err := server.New(s.config)
 	if err != nil {
 		return err
@@ -115,7 +120,7 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	tuneCollector(s.config.Stub.Memory)
+	limitMemory(s.config.Stub.Memory)
 
 	baseURL := "http://" + listener.Addr().String()
 	fmt.Fprintln(cmd.OutOrStdout(), "listening on", baseURL)
@@ -134,14 +139,14 @@ func (s *serveCommand) run(cmd *cobra.Command) error {
 	return out.finish(err)
 }
 
-// tuneCollector collects less often, since the live heap is small, yet before
-// large bodies add up. The user's own settings win.
-func tuneCollector(memory int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
-	}
+// limitMemory has garbage collected before large bodies add up, unless the user
+// has set a limit. What the served files take comes on top, or with large
+// cassettes the collector would never rest.
+func limitMemory(forConversations int) {
 	const forBodies = 256 << 20
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(forBodies + 4*int64(memory))
+		var loaded runtime.MemStats
+		runtime.ReadMemStats(&loaded)
+		debug.SetMemoryLimit(forBodies + 4*int64(forConversations) + 2*int64(loaded.HeapAlloc))
 	}
 }

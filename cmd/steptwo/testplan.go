@@ -23,8 +23,10 @@ type testPlan struct {
 	runner
 	record recordFlags
 	trials []trial
-	// records is set if its one trial is a cassette to be recorded, and reads if it has any cassette.
-	records, reads bool
+	// records is set if its one trial is a cassette to be recorded.
+	records bool
+	// files describes each cassette as it was read, by its trial's name.
+	files map[string]os.FileInfo
 }
 
 // markerKeys are the flags that a marker may set.
@@ -34,7 +36,7 @@ var markerKeys = []string{
 }
 
 func newTestPlan(options json.RawMessage) (*testPlan, error) {
-	p := &testPlan{}
+	p := &testPlan{files: map[string]os.FileInfo{}}
 	cmd := p.command()
 	cmd.SetErr(io.Discard)
 	p.record.add(cmd)
@@ -50,7 +52,7 @@ func newTestPlan(options json.RawMessage) (*testPlan, error) {
 		return nil, err
 	}
 	// The test runner shares tests out, and the test takes its own prompts.
-	p.shard, p.prompts, p.reads = shard{}, "", len(p.play.cassettes) > 0
+	p.shard, p.prompts = shard{}, ""
 	base, err := p.prepare(cmd, nil)
 	if err != nil {
 		return nil, err
@@ -70,7 +72,25 @@ func newTestPlan(options json.RawMessage) (*testPlan, error) {
 	if p.trials, err = p.plan(cmd, base); err != nil {
 		return nil, err
 	}
+	for _, t := range p.trials {
+		if len(t.config.Cassettes) > 0 {
+			p.files[t.name], _ = os.Stat(t.name)
+		}
+	}
 	return p, nil
+}
+
+// stale reports whether a trial's cassette may have changed since it was read, as an earlier test's recording changes it.
+func (p *testPlan) stale(name string) bool {
+	if name == "" && len(p.trials) == 1 {
+		name = p.trials[0].name
+	}
+	before, reads := p.files[name]
+	if !reads {
+		return p.records
+	}
+	now, err := os.Stat(name)
+	return err != nil || !os.SameFile(before, now) || before.Size() != now.Size() || !before.ModTime().Equal(now.ModTime())
 }
 
 func (p *testPlan) names() (names []string) {

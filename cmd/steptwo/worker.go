@@ -24,10 +24,9 @@ func init() { register(newWorker) }
 // base URLs never change. It is driven over a pipe, and not by the control API,
 // because it reads and writes files and holds real keys.
 type worker struct {
-	sandbox *child.Sandbox
-	plans   map[string]*testPlan
-	begun   int
-	test    atomic.Pointer[test]
+	plans map[string]*testPlan
+	begun int
+	test  atomic.Pointer[test]
 	// strays counts the requests that came when no test was under way.
 	strays atomic.Int64
 }
@@ -55,26 +54,38 @@ func newWorker() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// The runner handles Ctrl-C, and then closes the pipe.
 			signal.Ignore(os.Interrupt, syscall.SIGPIPE)
-			return new(worker).serve(cmd.InOrStdin(), cmd.OutOrStdout(), args)
+			w := &worker{plans: map[string]*testPlan{}}
+			// Without the file it is only asked for plans, and needs no port.
+			if len(args) == 1 {
+				sandbox, err := w.listen(args[0])
+				if err != nil {
+					return err
+				}
+				defer sandbox.Close()
+			}
+			return w.serve(cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 }
 
-// serve first writes its variables to any of envFiles, for a client that cannot block on a pipe.
-func (w *worker) serve(in io.Reader, out io.Writer, envFiles []string) (err error) {
-	if w.sandbox, err = child.NewSandbox(w, os.Environ()); err != nil {
-		return err
+// listen serves the model, and writes the variables that point SDKs at it. They
+// go to a file, because Node cannot block on a pipe.
+func (w *worker) listen(envFile string) (*child.Sandbox, error) {
+	sandbox, err := child.NewSandbox(w, os.Environ())
+	if err != nil {
+		return nil, err
 	}
-	defer w.sandbox.Close()
+	sandbox.Env.NameKeys()
+	env, _ := json.Marshal(sandbox.Env.Changes(os.Environ()))
+	if err := cmp.Or(os.WriteFile(envFile+".new", env, 0o600), os.Rename(envFile+".new", envFile)); err != nil {
+		sandbox.Close()
+		return nil, err
+	}
+	return sandbox, nil
+}
+
+func (w *worker) serve(in io.Reader, out io.Writer) error {
 	defer w.abandon()
-	w.sandbox.Env.NameKeys()
-	for _, path := range envFiles {
-		env, _ := json.Marshal(w.sandbox.Env.Changes(os.Environ()))
-		if err := cmp.Or(os.WriteFile(path+".new", env, 0o600), os.Rename(path+".new", path)); err != nil {
-			return err
-		}
-	}
-	w.plans = map[string]*testPlan{}
 	for lines, replies := json.NewDecoder(in), json.NewEncoder(out); ; {
 		var m message
 		if err := lines.Decode(&m); errors.Is(err, io.EOF) || m.Do == "exit" {
@@ -96,8 +107,6 @@ type object = map[string]any
 
 func (w *worker) do(m *message) (any, error) {
 	switch m.Do {
-	case "env":
-		return object{"env": w.sandbox.Env.Changes(os.Environ())}, nil
 	case "strays":
 		return object{"strays": w.strays.Swap(0)}, nil
 	case "plan":
@@ -120,10 +129,12 @@ func (w *worker) do(m *message) (any, error) {
 	return t.do(m)
 }
 
-// plan reads a marker's files once, in its folder.
+func (m *message) planKey() string { return m.Dir + "\n" + string(m.Options) }
+
+// plan reads a marker's files, in its folder, unless it has them as they are now.
 func (w *worker) plan(m *message) (_ *testPlan, err error) {
-	key := m.Dir + "\n" + string(m.Options)
-	if err = os.Chdir(cmp.Or(m.Dir, ".")); err == nil && w.plans[key] == nil {
+	key := m.planKey()
+	if err = os.Chdir(cmp.Or(m.Dir, ".")); err == nil && (w.plans[key] == nil || w.plans[key].stale(m.Name)) {
 		w.plans[key], err = newTestPlan(m.Options)
 	}
 	return w.plans[key], err
@@ -139,9 +150,9 @@ func (w *worker) begin(m *message) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if plan.reads {
-		// Cassettes are large, and a recording changes them.
-		clear(w.plans)
+	if len(plan.trials) == 1 && len(plan.files) == 1 {
+		// A cassette may be large, and seldom has a second test.
+		delete(w.plans, m.planKey())
 	}
 	w.begun++
 	t.number = w.begun

@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"iter"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,4 +109,10 @@ func Near(word, text string) bool {
 // Words yields a text's words, in lower case.
 func Words(text string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// Matches reports whether a user's pattern, in which * stands for any text, means a name, in any letter case.
+func Matches(pattern, name string) bool {
+	matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
+	return matches || strings.EqualFold(pattern, name)
 }

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -44,11 +46,34 @@ func BenchmarkControl(b *testing.B) {
 			b.Run(fmt.Sprint(c[0], "/cassettes=", n), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
-					reply := httptest.NewRecorder()
-					s.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "http://localhost"+controlPrefix+c[1], strings.NewReader(c[2])))
-					require.Less(b, reply.Code, http.StatusMultipleChoices)
+					serve(b, s, "POST", controlPrefix+c[1], c[2])
 				}
 			})
 		}
 	}
+}
+
+func BenchmarkPageData(b *testing.B) {
+	for _, n := range []int{300, 3000} {
+		s, err := New(Config{Quiet: true})
+		require.NoError(b, err)
+		b.Cleanup(s.Close)
+		for range n {
+			var run struct{ URL string }
+			require.NoError(b, json.Unmarshal(serve(b, s, "POST", controlPrefix+"runs", "").Bytes(), &run))
+			serve(b, s, "POST", strings.TrimPrefix(run.URL, "http://localhost")+"/v1/chat/completions", hello)
+		}
+		b.Run(fmt.Sprint("runs=", n), func(b *testing.B) {
+			for b.Loop() {
+				serve(b, s, "GET", controlPrefix+"page.json", "")
+			}
+		})
+	}
+}
+
+func serve(b *testing.B, s *Server, method, path, body string) *bytes.Buffer {
+	reply := httptest.NewRecorder()
+	s.ServeHTTP(reply, httptest.NewRequest(method, "http://localhost"+path, strings.NewReader(body)))
+	require.Less(b, reply.Code, http.StatusMultipleChoices)
+	return reply.Body
 }

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from pathlib import Path
 from typing import Any
@@ -36,9 +37,12 @@ def dumps(value: object) -> str:
 
 class Worker:
     def __init__(self) -> None:
-        self._process = subprocess.Popen([binary(), "worker"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._lock = threading.Lock()
-        self._env: dict[str, str | None] = self.ask("env")["env"]
+        with tempfile.TemporaryDirectory(prefix="steptwo-") as folder:
+            file = Path(folder, "env.json")
+            self._process = subprocess.Popen([binary(), "worker", file], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self.ask("strays")  # The file is written before the first reply.
+            self._env: dict[str, str | None] = json.loads(file.read_bytes())
 
     def ask(self, do: str, **fields: object) -> dict[str, Any]:
         assert self._process.stdin and self._process.stdout
