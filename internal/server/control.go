@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -233,13 +234,16 @@ func (s *Server) createRun(w http.ResponseWriter, r *http.Request) (any, *refusa
 	}{info, environment(info.URL), created.prompts, declarations(created.stub)}, nil
 }
 
+// variables are a sandbox's, with a mark for the run's address. Listing them takes longer than making a run.
+var variables = sync.OnceValue(func() child.Env { return child.Env(nil).Sandboxed("http://{address}") })
+
 // environment returns the variables that point SDKs at a base URL.
 func environment(baseURL string) map[string]string {
-	env := map[string]string{}
-	for _, entry := range child.Env(nil).Sandboxed(baseURL) {
+	env := make(map[string]string, len(variables()))
+	for _, entry := range variables() {
 		// The client's own list of hosts is not known here, and must not be replaced.
 		if name, value, _ := strings.Cut(entry, "="); !strings.EqualFold(name, "NO_PROXY") {
-			env[name] = value
+			env[name] = strings.Replace(value, "{address}", strings.TrimPrefix(baseURL, "http://"), 1)
 		}
 	}
 	return env
