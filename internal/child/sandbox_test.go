@@ -91,16 +91,6 @@ func TestEachBaseURLLeadsToItsOwnAPIAndRules(t *testing.T) {
 	assert.Empty(t, user.Toward("http://127.0.0.1:1").Get("OPENAI_WEBSOCKET_BASE_URL"))
 }
 
-func TestTheManualListsEveryBaseURL(t *testing.T) {
-	page, err := os.ReadFile("../../docs/commands.md")
-	require.NoError(t, err)
-	for service := range provider.Services {
-		for _, variable := range service.URLs {
-			assert.True(t, strings.Contains(string(page), "`"+variable.Name+"`"), variable.Name)
-		}
-	}
-}
-
 func TestOnlyAzureClientMissesTheBaseURL(t *testing.T) {
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("needs Node")

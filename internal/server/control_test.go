@@ -69,7 +69,7 @@ func TestBadRunRequestsNameTheCause(t *testing.T) {
 		`{"scenario_text":"turns:\n- txet: a"}`:     "scenario:2:3",
 		`{"cassette":"/etc/passwd"}`:                "no cassette is named",
 		`{"cassette":{}}`:                           "cassette",
-		`{"provider":"acme"}`:                       "unknown provider",
+		`{"provider":"nonesuch"}`:                   "unknown provider",
 		`{"allow":["stalld"]}`:                      "stalld",
 		strings.Repeat(" ", maxControlBody+1):       "over the limit",
 	} {
