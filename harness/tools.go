@@ -62,7 +62,7 @@ func (r *Run) Wrap(tool Tool) Tool {
 	}
 	r.engine.Tell(func(j *judge.Judge) { j.Calls.Watch(inner.Name, probeSchema) })
 	tool.Run = func(ctx context.Context, arguments string) (output string, err error) {
-		r.dog.stir()
+		r.dog.markActive()
 		logged, played := r.engine.BeginTool(inner.Name, arguments)
 		// What the log holds if the tool panics, and the loop recovers.
 		err = errPanicked

@@ -41,7 +41,7 @@ func (r *Run) serveProxy() (url string, stop func(), _ error) {
 	return relay.URL, relay.Close, nil
 }
 
-// A transport lets requests through to a run, under the watchdog's eye.
+// A transport hands requests to a run, and tells the watchdog of them.
 type transport struct{ *Run }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
@@ -49,7 +49,7 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		if req.Body != nil {
 			_ = req.Body.Close()
 		}
-		t.dog.endSpinner()
+		t.dog.stopIfRetrying()
 		return nil, err
 	}
 	if s := socket.For(req); s != nil && t.recording == nil {
@@ -103,7 +103,7 @@ func (b watchedBody) Read(p []byte) (int, error) {
 	defer b.dog.waiting.Add(-1)
 	n, err := b.ReadCloser.Read(p)
 	if n > 0 {
-		b.dog.stir()
+		b.dog.markActive()
 	}
 	return n, err
 }
@@ -114,7 +114,7 @@ type watchedWriter struct {
 }
 
 func (w watchedWriter) FlushError() error {
-	w.dog.stir()
+	w.dog.markActive()
 	return http.NewResponseController(w.ResponseWriter).Flush()
 }
 

@@ -43,14 +43,15 @@ type watchdog struct {
 	stopCaller func()
 	uncapped   bool
 
-	stirred atomic.Bool
+	// active is set if the loop has done something since the last tick.
+	active atomic.Bool
 	// waiting counts the loop's goroutines that wait for the stub.
 	waiting                     atomic.Int32
 	requests, openings, refused atomic.Int32
 	ignored                     atomic.Int32
-	// troubled is set while the latest reply is an error or a broken stream.
-	troubled  atomic.Bool
-	dismissed atomic.Bool
+	// lastFailed is set while the latest reply is an error or a broken stream.
+	lastFailed atomic.Bool
+	dismissed  atomic.Bool
 	// verdict is set when the run is stopped, and is then final.
 	verdict atomic.Pointer[stub.Verdict]
 
@@ -60,13 +61,13 @@ type watchdog struct {
 	age, idle int
 }
 
-func (d *watchdog) stir() { d.stirred.Store(true) }
+func (d *watchdog) markActive() { d.active.Store(true) }
 
-// expect notes a request whose reply the loop now waits for. It is a sign of
-// life, unless the one before was turned away.
+// expect notes a request whose reply the loop now waits for. It counts as
+// activity, unless the one before got an error.
 func (d *watchdog) expect() {
 	if d.refused.Load() == 0 {
-		d.stir()
+		d.markActive()
 	}
 	d.waiting.Add(1)
 }
@@ -87,7 +88,7 @@ func (r *Run) tick() {
 		d.mu.Unlock()
 		return
 	}
-	if d.age, d.idle = d.age+1, d.idle+1; d.stirred.Swap(false) {
+	if d.age, d.idle = d.age+1, d.idle+1; d.active.Swap(false) {
 		d.idle = 0
 	}
 	idle, old := d.idle >= ticks, d.age >= manyTimeouts*ticks
@@ -95,7 +96,7 @@ func (r *Run) tick() {
 	d.mu.Unlock()
 	switch {
 	// A request may have come since the look above.
-	case idle && r.awaited() && !d.stirred.Load():
+	case idle && r.awaited() && !d.active.Load():
 		r.stop(r.hang())
 	case !idle && old && d.openings.Load() >= manyOpenings:
 		r.stopEndless()
@@ -105,7 +106,7 @@ func (r *Run) tick() {
 // awaited reports whether the loop owes the model something. If it does not,
 // and the harness cannot see it return, the test may just have other work.
 func (r *Run) awaited() bool {
-	return r.supervised || r.dog.waiting.Load() > 0 || r.dog.troubled.Load() ||
+	return r.supervised || r.dog.waiting.Load() > 0 || r.dog.lastFailed.Load() ||
 		slices.ContainsFunc(r.Verdict().Findings, func(f wire.Finding) bool { return rules.Is(f, rules.Stalled, rules.RepeatedRequest) })
 }
 
@@ -119,16 +120,16 @@ func (r *Run) hang() wire.Finding {
 	return finding
 }
 
-// progress notes an exchange. One that the stub turned away is no sign of life.
+// progress notes an exchange. One that got an error does not count as activity.
 func (r *Run) progress(exchange stub.Exchange) {
 	d := &r.dog
-	d.troubled.Store(exchange.Broken || exchange.Error != nil)
+	d.lastFailed.Store(exchange.Broken || exchange.Error != nil)
 	if exchange.Prior == nil {
 		d.openings.Add(1)
 	}
 	if exchange.Error == nil || exchange.Broken {
 		d.refused.Store(0)
-		d.stir()
+		d.markActive()
 	} else if d.refused.Add(1) == maxRefused {
 		r.stop(rules.RepeatedRequest.Finding(0, "%d requests in a row got an error, and the loop went on", maxRefused))
 	}
@@ -178,9 +179,9 @@ func (d *watchdog) refusal() error {
 	return nil
 }
 
-// endSpinner ends the calling goroutine if it ignores a stopped run's errors,
-// which spares the other tests the end of the process.
-func (d *watchdog) endSpinner() {
+// stopIfRetrying ends the calling goroutine if it keeps sending to a stopped run.
+// Otherwise the process would be ended, and the other tests with it.
+func (d *watchdog) stopIfRetrying() {
 	if d.verdict.Load() == nil || d.ignored.Add(1) < maxIgnored {
 		return
 	}

@@ -32,7 +32,7 @@ func (l *learnt) skip(scenario scenarios.Scenario) (skip rules.Skip) {
 	return skip
 }
 
-// tryIfPlayable spares the command a start for a suite's scenario that could not be played to it.
+// tryIfPlayable skips a suite's scenario without starting the command, if earlier runs show that it cannot apply.
 func (r *runner) tryIfPlayable(ctx context.Context, t trial) report.Result {
 	if !t.inSuite {
 		return r.try(ctx, t)

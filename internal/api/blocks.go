@@ -46,14 +46,30 @@ func WriteKeyed(w *jsontree.Writer, req *wire.Request, traits *Traits) {
 
 // WriteUnlessEmpty writes a member that holds an object, unless members writes nothing.
 func WriteUnlessEmpty(w *jsontree.Writer, name string, members func()) {
+	writeEnclosed(w, name, "{", "}", members)
+}
+
+// WriteList writes a member that holds a list, unless items writes nothing.
+func WriteList(w *jsontree.Writer, name string, items func()) {
+	writeEnclosed(w, name, "[", "]", items)
+}
+
+func writeEnclosed(w *jsontree.Writer, name, opening, closing string, content func()) {
 	before := len(w.Buf)
-	opened := len(w.Key(name).Raw("{").Buf)
-	members()
-	if len(w.Buf) == opened {
+	opened := len(w.Key(name).Raw(opening).Buf)
+	if content(); len(w.Buf) == opened {
 		w.Buf = w.Buf[:before]
-		return
+	} else {
+		w.Raw(closing)
 	}
-	w.Raw("}")
+}
+
+// ResultParts returns a result's content as parts, even if it is a lone text.
+func ResultParts(result *wire.Part) []wire.Part {
+	if content := result.More().Content; len(content) > 0 {
+		return content
+	}
+	return []wire.Part{{Kind: wire.KindText, Text: result.Text, JSON: result.JSON}}
 }
 
 // WriteInput writes a call's arguments into a request that wants an object.

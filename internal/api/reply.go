@@ -47,9 +47,9 @@ func (r *Reply) Candidates(most int) int {
 	return min(max(n, 1), most)
 }
 
-// CallStyle returns how the stream carries calls. A reply that is to be
-// interleaved, cut, or divided within a call's arguments needs fragments,
-// whatever its provider's style, and so do the habits of fragments.
+// CallStyle returns how the stream carries calls. Whatever its provider's style,
+// a reply needs fragments if it is interleaved, cut, divided within a call's
+// arguments, or has a habit that concerns fragments.
 func (r *Reply) CallStyle() CallStyle {
 	if r.Style.Calls == UsualCalls || r.Interleaved || r.Cut || r.Turn.Error != nil || slices.ContainsFunc(r.Habits, Habit.shapesCalls) {
 		return UsualCalls

@@ -29,7 +29,7 @@ const (
 	maxEntries = 256
 )
 
-// A Request is one that is set beside a cache.
+// A Request is a request with what a cache needs to know about it.
 type Request struct {
 	*wire.Request
 	Rules *provider.Cache
@@ -74,7 +74,7 @@ func (s *Store) Use(r Request) Use {
 	if len(list) == 0 {
 		return use
 	}
-	// The sizes of the blocks only share out the request's own.
+	// The blocks' estimates are scaled, so that they add up to the request's own size.
 	own := int(list[len(list)-1].tokens)
 	size := func(i int) int {
 		if i < 0 {
@@ -136,7 +136,7 @@ func (s *Store) useMarks(use *Use, r Request, list []prefix, size func(int) int)
 			use.Hour = max(use.Hour, size(i))
 		}
 	}
-	// A request with more is refused.
+	// Providers refuse a request with more marks than this.
 	const most = 8
 	for _, at := range r.CacheMarks[:min(len(r.CacheMarks), most)] {
 		mark(marked(r.Request, list, at), at)

@@ -25,7 +25,8 @@ type Service struct {
 	Regional func(path string) string
 	// Version is the path under Home at which the API begins.
 	Version string
-	// Guest marks a service that speaks another's API at the same paths.
+	// Guest marks a service that speaks another provider's API at the same paths. Its
+	// variables get the provider's name as a path prefix, to tell its requests apart.
 	Guest bool
 	// URLs lists the official SDK's variable first, and then those of LangChain,
 	// LiteLLM and others.
@@ -71,8 +72,8 @@ func matches(pattern, host string) bool {
 	return ok && (rest == "" || wild) && strings.HasSuffix(rest, suffix)
 }
 
-// OfRecorded refines [At] for a recording. If the provider that was guessed lacks
-// the model, some compatible host answered. An owner's own host is no guess.
+// OfRecorded refines [At] for a recording. If the provider that was guessed lacks the
+// model, some compatible host answered, unless the URL has the host of an API's owner.
 func OfRecorded(u *url.URL, guessed wire.Provider, in wire.API, model string) wire.Provider {
 	if p := Named(guessed); (StandIn(u) || !p.ownsAPI()) && p.lacks(in, strings.ToLower(model)) {
 		return generic.Name
@@ -95,15 +96,15 @@ func StandIn(u *url.URL) bool {
 	return err == nil && (address.IsLoopback() || address.IsUnspecified())
 }
 
-// Signs give away a provider's clients, in a request whose host says nothing.
+// Signs identify a provider's SDK in a request that was sent to a local address.
 type Signs struct {
 	Headers []string
 	// Query is a parameter's name. Prefix begins the path, and Within is anywhere in it.
 	Query, Prefix, Within string
 }
 
-// Signed returns the provider whose signs a request has, or nil. A path is the
-// weakest sign, and a cloud's outranks that of the maker whose SDK it takes.
+// Signed returns the provider whose signs a request has, or nil. A header outranks
+// a path. A cloud outranks an API's owner, since Azure's clients are OpenAI's SDK too.
 func Signed(u *url.URL, header http.Header) (best *Provider) {
 	top := 0
 	for _, p := range providers {

@@ -6,11 +6,12 @@ import "slices"
 type Cache struct {
 	// Models is set in the file of those models' maker.
 	Models *Family
-	// Marked is set where a prompt is stored only up to marks, and not at every
-	// length. Implicit is set where its end is one, unless Explicit, a text in a
-	// setting as NAME=TEXT, is there.
-	Marked, Implicit bool
-	Explicit         string
+	// Marked is set where a prompt is stored only up to its cache marks, and not at every length.
+	Marked bool
+	// Implicit is set where the end of the prompt counts as a mark. Explicit, as
+	// NAME=TEXT, turns that off for a request whose setting NAME contains TEXT.
+	Implicit bool
+	Explicit string
 	// LookBack is how many blocks a read tries, from a mark backwards. 0 is all.
 	LookBack int
 	// Minimum is the fewest tokens that are stored, and Step what a read is rounded down to.
@@ -22,7 +23,7 @@ type Cache struct {
 	LosesAll, LosesSystem, LosesMessages []string
 }
 
-// These stand among settings' names for what requests hold in other ways.
+// These may be listed with settings' names, though a request has fields of its own for them.
 const (
 	ToolChoice    = "tool choice"
 	ThinkingSetup = "reasoning settings"

@@ -11,7 +11,7 @@ const (
 	pydanticRecordings = "https://github.com/pydantic/pydantic-ai/blob/4fda38988f29/tests/models/cassettes/"
 	genaiRecordings    = "https://github.com/maruel/genai/blob/66b63e62283f/providers/"
 
-	// These do for what a provider accepts. A refusal cites the file.
+	// These are enough as evidence that a provider accepts something. A refusal must cite the file.
 	byRig      = "recorded by 0xPlaygrounds/rig"
 	byPydantic = "recorded by pydantic/pydantic-ai"
 )

@@ -26,7 +26,7 @@ var extras = []Refusal{
 // chatExtras are the fields of other APIs and hosts that loops leave on a message.
 const chatExtras = "reasoning_content thinking cache_control is_error tool_use_id call_id parts images tool_calls tool_call_id"
 
-// These hosts have no rules of their own. SDKs are still turned away from them.
+// These hosts have no rules of their own. Their variables are still pointed at the stub.
 var (
 	_ = register(Provider{Name: "anthropic-aws", Services: []Service{{
 		Home: "https://aws-external-anthropic.{region}.api.aws",

@@ -28,11 +28,11 @@ type Provider struct {
 	// Keys is a regular expression for the credentials that it issues.
 	Keys string
 
-	// APIs lists those that it serves, the usual one first. With none, SDKs are
-	// only turned away from it, and it cannot be named as a provider.
+	// APIs lists those that it serves, the usual one first. With none, it
+	// cannot be named as a provider: it is listed only so that its variables are redirected.
 	APIs []API
 	// Model is a current model, where that is not the one of the API's owner.
-	// Mark is part of the name of each of its models, where they have one.
+	// Mark is a text that all its models have in their names, such as "kimi".
 	Model, Mark string
 	// Lacks holds models that it is known not to serve under its own rules.
 	Lacks *Family
@@ -41,7 +41,7 @@ type Provider struct {
 	// Endpoint is the address of its usual API, and TokenField its name for the
 	// token limit, where those are not the owner's.
 	Endpoint, TokenField string
-	// Enforces holds only what it has written down.
+	// Enforces holds only what its documents state.
 	Enforces []Enforcement
 	// Windows are those of the models that it makes. Both lists are searched in order.
 	Windows   []Window
@@ -88,7 +88,7 @@ func register(p Provider) *Provider {
 	for i := range p.Services {
 		p.Services[i].Provider = &p
 	}
-	// By name, with the one that stands for all others last.
+	// By name, with generic last.
 	rank := func(p *Provider) string { return strings.Replace(string(p.Name), string(wire.ProviderGeneric), "~", 1) }
 	providers = append(providers, &p)
 	slices.SortFunc(providers, func(a, b *Provider) int { return cmp.Compare(rank(a), rank(b)) })

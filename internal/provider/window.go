@@ -17,7 +17,7 @@ type Overflow struct {
 	// WithOutput is set where the request's token limit counts towards the window.
 	WithOutput bool
 	// Message is a template: {max} is the window, {in} the input, {out} the token limit, {n}
-	// what is counted and {over} the excess. Without one, the oldest input is dropped unsaid.
+	// what is counted and {over} the excess. Without one, the provider silently drops the oldest input.
 	Message, Param, Code, Type string
 	// InStream is set where a streamed request gets status 200, and then the error.
 	InStream bool

@@ -200,7 +200,7 @@ func TestCorpusPageAgreesWithRules(t *testing.T) {
 }
 
 func benchmarkFormats(b *testing.B, results ...Result) {
-	for _, format := range Formats() {
+	for _, format := range formats {
 		b.Run(string(format), func(b *testing.B) {
 			for b.Loop() {
 				require.NoError(b, write(io.Discard, format, results...))

@@ -29,17 +29,16 @@ const (
 	HTML   Format = "html"
 )
 
-// Formats lists every format.
-func Formats() []Format { return []Format{Text, JSON, JUnit, GitHub, HTML} }
+var formats = []Format{Text, JSON, JUnit, GitHub, HTML}
 
 // ParseFormat returns the format with this name, in any letter case.
 func ParseFormat(name string) (Format, error) {
-	for _, format := range Formats() {
+	for _, format := range formats {
 		if strings.EqualFold(strings.TrimSpace(name), string(format)) {
 			return format, nil
 		}
 	}
-	return "", fmt.Errorf("unknown format %q: want one of %s", name, phrase.Join(Formats(), ", "))
+	return "", fmt.Errorf("unknown format %q: want one of %s", name, phrase.Join(formats, ", "))
 }
 
 // An Output is one report to write.

@@ -150,7 +150,7 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestWriteErrorsSurface(t *testing.T) {
-	for _, format := range Formats() {
+	for _, format := range formats {
 		assert.ErrorIs(t, write(fullDisk{}, format, checkResults()[0]), io.ErrShortWrite, format)
 	}
 }

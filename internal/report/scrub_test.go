@@ -58,7 +58,7 @@ func TestNoReportHoldsASecret(t *testing.T) {
 			entries, err := json.Marshal(Entries(result.Transcript, ownKey))
 			require.NoError(t, err)
 			reports := map[string]string{"live": live.String(), "transcript": string(entries)}
-			for _, format := range Formats() {
+			for _, format := range formats {
 				stdout, stderr := render(t, format, result, broken)
 				reports[string(format)] = stdout + stderr
 			}

@@ -68,11 +68,7 @@ func endCall(w *jsontree.Writer, name, id, kind string) {
 
 func (w *blockWriter) result(result *wire.Part) {
 	w.Raw(`"toolResult":{"toolUseId":`).Str(result.ID).Key("content")
-	content := result.More().Content
-	if len(content) == 0 {
-		content = []wire.Part{{Kind: wire.KindText, Text: result.Text, JSON: result.JSON}}
-	}
-	w.blocks(content)
+	w.blocks(api.ResultParts(result))
 	// Only some models take a status, so success goes unsaid.
 	if result.IsError {
 		w.Raw(`,"status":"error"`)

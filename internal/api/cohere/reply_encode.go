@@ -101,7 +101,7 @@ type streamer struct {
 	out *api.Frames
 	// firstCall is the index of the turn's first call, or -1.
 	firstCall int
-	// places holds each opened part's number among its like.
+	// places holds each opened part's index among the content blocks, or among the calls.
 	places          []int
 	contents, calls int
 }

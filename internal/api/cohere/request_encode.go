@@ -67,11 +67,8 @@ func writeMessage(w *jsontree.Writer, m wire.Message) {
 	w.Raw(`{"role":`).Str(m.Role.String())
 	parts := m.Parts
 	if m.Role == wire.RoleTool {
-		result := &parts[0]
-		w.Key("tool_call_id").Str(result.ID)
-		if parts = result.More().Content; len(parts) == 0 {
-			parts = []wire.Part{{Kind: wire.KindText, Text: result.Text}}
-		}
+		w.Key("tool_call_id").Str(parts[0].ID)
+		parts = api.ResultParts(&parts[0])
 	}
 	if len(parts) == 1 && parts[0].Kind == wire.KindText {
 		w.Key("content").Text(parts[0].Text)
