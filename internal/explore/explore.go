@@ -118,15 +118,15 @@ func (e *explorer) survey(sources []scenarios.Scenario) error {
 	} else if !judge.Tested(trial.Verdict) || trial.Turns == 0 {
 		return fmt.Errorf("%w:\n%v", ErrUntested, trial.Verdict)
 	}
-	suits := func(s scenarios.Scenario) bool { return trial.Skips(s).Reason == "" }
+	e.suits = func(s scenarios.Scenario) bool { return trial.Skips(s).Reason == "" }
 	takes := func(name string) bool {
 		s, _ := scenarios.Named(name)
-		return suits(s)
+		return e.suits(s)
 	}
 	// Every scenario of the catalogue fits five steps, so a loop that stops sooner has failed, and not reached a cap.
 	const leastCap = 5
 	e.steps, e.parallel, e.prompts = max(trial.Turns, leastCap), takes("same-tool-twice"), takes("follow-up")
-	for _, t := range traitsOf(sources, suits) {
+	for _, t := range traitsOf(sources, e.suits) {
 		e.byArea[t.area] = append(e.byArea[t.area], t)
 	}
 	if trial.failure().Rule == "" {

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/steptwo/steptwo/scenarios"
 )
 
 // A generator makes plans for one loop.
@@ -13,6 +15,8 @@ type generator struct {
 	// steps is the most that the loop takes for one prompt, as far as that was tried.
 	steps             int
 	parallel, prompts bool
+	// suits reports whether a scenario can be played to the loop.
+	suits func(scenarios.Scenario) bool
 
 	// tried holds the combinations that the loop has met, and known the plans that fail.
 	tried map[combination]bool
@@ -35,7 +39,7 @@ var chances = [areas]float64{reasoning: .4, text: .45, order: .15, arguments: .4
 // next returns the plan with the most that is new, or nil if all would fail as known ones do.
 func (g *generator) next() (best plan) {
 	most := -1
-	for made, tries := 0, 0; made < candidates && tries < 20*candidates; tries++ {
+	for made, tries := 0, 0; (made < candidates || best == nil) && tries < 20*candidates; tries++ {
 		p := g.plan()
 		if len(p) == 0 {
 			continue
@@ -47,7 +51,11 @@ func (g *generator) next() (best plan) {
 				fresh[c] = true
 			}
 		}
-		if len(fresh) > most {
+		if len(fresh) <= most {
+			continue
+		}
+		// Traits that each suit a loop may not together: an interrupt and a later prompt, if it cannot resume.
+		if s, _ := p.scenario(); g.suits(s) {
 			best, most = p, len(fresh)
 		}
 	}

@@ -76,7 +76,7 @@ func (p plan) scenario() (s scenarios.Scenario, starts []int) {
 	for i, r := range p {
 		turn := r.turn()
 		for t := range r.each {
-			require(&s.Needs, t.needs)
+			addNeeds(&s.Needs, t.needs)
 			// Any loop may make room once it has had a large result.
 			mayTrim = mayTrim || t.area == result && t.turn.Calls[0].Probe == scenarios.ProbeLarge
 		}
@@ -127,8 +127,8 @@ func (r round) broken(fault *trait) scenarios.Turn {
 	return turn
 }
 
-// require adds some needs to others. A loop meets both, so either's list will do.
-func require(all *scenarios.Needs, more scenarios.Needs) {
+// addNeeds adds some needs to others. A loop meets both, so either's list will do.
+func addNeeds(all *scenarios.Needs, more scenarios.Needs) {
 	for field, value := range reflect.ValueOf(more).Fields() {
 		if !value.IsZero() {
 			reflect.ValueOf(all).Elem().FieldByIndex(field.Index).Set(value)
