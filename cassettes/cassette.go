@@ -35,9 +35,12 @@ const (
 
 // A Cassette is a sequence of recorded HTTP exchanges.
 type Cassette struct {
-	Name         string // the path that it was read from
-	Format       string // "go-vcr", "vcrpy", "vcr" (Ruby and R), "exvcr", "nock", "wiremock", "httprr", "har" or "log"
-	Synthetic    bool   // generated, not recorded from a real provider
+	Name      string // the path that it was read from
+	Format    string // "go-vcr", "vcrpy", "vcr" (Ruby and R), "exvcr", "nock", "wiremock", "httprr", "har" or "log"
+	Synthetic bool   // generated, not recorded from a real provider
+	// Values holds, by name, what was particular to the recording and stands in its
+	// bodies: the folders "cwd" and "home", and any that the user named. See [Cassette.With].
+	Values       map[string]string
 	Interactions []Interaction
 }
 
@@ -83,6 +86,30 @@ func (r *Response) chunksCover() bool {
 		left -= c.Size
 	}
 	return left == 0
+}
+
+// edit replaces the body, and keeps its chunks in step. change is given the
+// offsets at which they end, and moves them.
+func (r *Response) edit(change func(ends []int) []byte) {
+	var ends []int
+	if r.chunksCover() {
+		end := 0
+		for _, c := range r.Chunks {
+			end += c.Size
+			ends = append(ends, end)
+		}
+	}
+	old := r.Chunks
+	r.Body, r.Chunks = change(ends), nil
+	var next Chunk
+	start := 0
+	for i, end := range ends {
+		next.After += old[i].After // an emptied chunk passes its delay on
+		if next.Size = end - start; next.Size > 0 {
+			r.Chunks = append(r.Chunks, next)
+			next, start = Chunk{}, end
+		}
+	}
 }
 
 func validStatus(status int) bool { return status == 0 || 100 <= status && status <= 999 }

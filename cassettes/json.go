@@ -51,7 +51,7 @@ func (s *scanner) readJSON() error {
 			if r.PeekKind() == '[' {
 				return r.vcrList(name, root)
 			}
-		case "requests", "responses", "version", "synthetic", "request", "response", "mappings", "uuid", "insertionIndex":
+		case "requests", "responses", "version", "synthetic", "values", "request", "response", "mappings", "uuid", "insertionIndex":
 		default:
 			return r.SkipValue()
 		}

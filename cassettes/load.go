@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/steptwo/steptwo/internal/textfile"
+	"github.com/steptwo/steptwo/internal/used"
 )
 
 var errTooLarge = fmt.Errorf("larger than the limit of %d MB", MaxFileSize>>20)
@@ -20,6 +21,7 @@ func Load(path string) (*Cassette, error) {
 		return nil, err
 	}
 	defer f.Close()
+	used.Note(path)
 	content, err := textfile.Rereadable(f, MaxFileSize)
 	if err != nil {
 		return nil, err
@@ -50,12 +52,12 @@ func collect(name string, file io.ReaderAt, size int64) (*Cassette, error) {
 // Scan is [Parse] for a cassette too large to hold. It calls each for the
 // interactions in their order, and returns the cassette without them. Damage
 // may come to light after some calls. An error from each ends the scan, and is
-// returned as it is.
+// returned as it is, with what is known of the cassette so far.
 func Scan(name string, file io.ReaderAt, size int64, each func(Interaction) error) (*Cassette, error) {
 	s := &scanner{name: name, each: each, pieceSize: 64 << 10}
 	err := s.scan(file, size)
 	if s.stopped != nil {
-		return nil, s.stopped
+		return s.cassette(), s.stopped
 	}
 	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %w", name, at.line, at.cause)
@@ -63,7 +65,11 @@ func Scan(name string, file io.ReaderAt, size int64, each func(Interaction) erro
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return &Cassette{Name: name, Format: s.format, Synthetic: s.synthetic}, nil
+	return s.cassette(), nil
+}
+
+func (s *scanner) cassette() *Cassette {
+	return &Cassette{Name: s.name, Format: s.format, Synthetic: s.synthetic, Values: s.values}
 }
 
 // A scanner reads one file. Each format's reader hands it the interactions.
@@ -76,6 +82,7 @@ type scanner struct {
 
 	format    string
 	synthetic bool
+	values    map[string]string
 	count     int
 	stopped   error // what each returned
 }

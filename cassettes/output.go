@@ -24,7 +24,6 @@ const largeSize = 10 << 20
 type output struct {
 	// path is for messages. A test may change the working folder as it records.
 	path, absolute string
-	synthetic      bool
 	spool          spool
 	// cassette and aside are as they were when the recording began. aside is
 	// nil if that file is not ours to replace.
@@ -52,8 +51,8 @@ func newOutput(path string, synthetic bool) (*output, error) {
 	if err := target.Probe(); err != nil {
 		return nil, err
 	}
-	o := &output{path: path, absolute: textfile.Absolute(path), synthetic: synthetic, cassette: target}
-	o.spool = spool{beside: o.absolute, header: fileHeader(synthetic)}
+	o := &output{path: path, absolute: textfile.Absolute(path), cassette: target}
+	o.spool = spool{beside: o.absolute, synthetic: synthetic}
 	o.aside, _ = textfile.Inspect(numbered(path, 1, ".failed"), cassetteFile)
 	return o, nil
 }
@@ -127,7 +126,7 @@ func (o *output) replace(s *scrubber) error {
 		if err != nil {
 			return err
 		}
-		if holds(o.absolute, o.synthetic, prints) {
+		if holds(o.absolute, o.spool.synthetic, s.withoutSecrets(o.spool.values.seen()), prints) {
 			o.written = o.path
 			o.note("%s is unchanged: this recording differs from it only in timing", o.path)
 		}

@@ -10,8 +10,11 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
+
+	"github.com/steptwo/steptwo/internal/used"
 )
 
 // A Recorder is an [http.RoundTripper] that relays requests unchanged and
@@ -25,6 +28,13 @@ type Recorder struct {
 	Upstream   http.RoundTripper // nil means http.DefaultTransport
 	Redactions []Redaction
 	Synthetic  bool // label the cassette as generated
+	// Values names texts that will be different in a replay, beside the working and
+	// home folders. They are read when the first request begins. See [Cassette.Values].
+	Values map[string]string
+
+	// Replay, if set, may answer a request in the upstream's place, as from an
+	// earlier recording. The exchange is kept with that response's own timing.
+	Replay func(Request) *Response
 
 	// OnInteraction, if set, gets a scrubbed copy of each finished exchange,
 	// one at a time, before the client sees the body's end or its Close returns.
@@ -71,7 +81,11 @@ func (r *Recorder) Open() error {
 func (r *Recorder) open() error {
 	if r.scrubber == nil {
 		r.scrubber, r.relays = newScrubber(r.Redactions), map[*relay]bool{}
-		if r.Path != "" {
+		for name, text := range r.Values {
+			r.err = cmp.Or(r.err, CheckValue(name, text))
+		}
+		if r.Path != "" && r.err == nil {
+			used.Note(r.Path)
 			r.output, r.err = newOutput(r.Path, r.Synthetic)
 		}
 	}
@@ -87,6 +101,14 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := r.begin(x, out); err != nil {
 		cancel()
 		return nil, err
+	}
+	if r.Replay != nil {
+		if res := r.Replay(x.in.Request); res != nil {
+			cancel()
+			x.in.Response = *res
+			r.finish(x, ending{body: res.Body, chunks: res.Chunks})
+			return res.toClient(req), nil
+		}
 	}
 	upstream := r.Upstream
 	if upstream == nil {
@@ -129,12 +151,23 @@ func (r *Recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	return res, nil
 }
 
+func (r *Response) toClient(req *http.Request) *http.Response {
+	return &http.Response{
+		Status: strconv.Itoa(r.Status) + " " + http.StatusText(r.Status), StatusCode: r.Status, Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
+		Header: r.Header.Clone(), Body: io.NopCloser(bytes.NewReader(r.Body)), ContentLength: int64(len(r.Body)), Request: req,
+	}
+}
+
 // begin gives the request its place, and out a body that can be read again.
 func (r *Recorder) begin(x *exchange, out *http.Request) error {
 	r.mu.Lock()
 	err := r.open() // a request that cannot be kept is not worth paying for
 	if r.closed {
 		err = errors.New("the recorder is closed")
+	}
+	if r.output != nil && r.begun == 0 {
+		// A test may have changed its folder since it opened the recorder.
+		r.output.spool.values = newSightings(r.Values)
 	}
 	x.order = r.begun
 	r.begun++
@@ -269,6 +302,14 @@ func (r *Recorder) complete(in Interaction) bool {
 func (r *Recorder) Close() error {
 	_, err := r.end(func(o *output) (string, error) { return r.Path, o.save(&r.outcomes, r.scrubber) })
 	return err
+}
+
+// Discard ends the recording and keeps none of it.
+func (r *Recorder) Discard() {
+	_, _ = r.end(func(o *output) (string, error) {
+		o.written = o.path
+		return o.path, nil
+	})
 }
 
 // SetAside ends a recording that must not become the cassette, and returns the

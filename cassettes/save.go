@@ -44,7 +44,7 @@ func (c *Cassette) Write(w io.Writer, redact ...Redaction) error {
 		return err
 	}
 	s, out := c.scrubber(redact), bufio.NewWriter(w)
-	_, _ = out.WriteString(fileHeader(c.Synthetic)) // Flush reports a failure to write
+	_, _ = out.WriteString(fileHeader(c.Synthetic, s.withoutSecrets(c.Values))) // Flush reports a failure to write
 	for i, in := range c.Interactions {
 		entry, err := encodeEntry(s.scrub(in))
 		if err != nil {
@@ -59,6 +59,11 @@ func (c *Cassette) Write(w io.Writer, redact ...Redaction) error {
 func (c *Cassette) validate() error {
 	if len(c.Interactions) == 0 {
 		return ErrEmpty
+	}
+	for name, text := range c.Values {
+		if err := CheckValue(name, text); err != nil {
+			return err
+		}
 	}
 	for i, in := range c.Interactions {
 		if in.Request.URL == "" || !validStatus(in.Response.Status) {
@@ -96,7 +101,7 @@ var cassetteFile = textfile.Kind{Name: "a cassette", Holds: func(r io.Reader) bo
 var cassetteStart = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		// Comments, document and conflict markers, and keys such as the version.
-		preamble = `(?:(?:[#%].*|---.*|[<=>|]{7}.*|\w+: .*|\s*)\n)*`
+		preamble = `(?:(?:[#%].*|---.*|[<=>|]{7}.*|\w+: .*|values:|  [\w-]+: .*|\s*)\n)*`
 		list     = `(?:(?:http_)?interactions|requests):\s*(?:\[\]|- +(?:id|request|response|body):|\z)`
 		inJSON   = `\s*\{\s*(?:"\w+"\s*:[^,{\[]+,\s*)*(?:"(?:http_)?interactions"\s*:\s*\[|"log"\s*:\s*\{(?s:.*)"entries")`
 	)
@@ -104,17 +109,17 @@ var cassetteStart = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // A file is a fileHeader, then an entryHeader and an entry for each interaction.
-func fileHeader(synthetic bool) string {
+func fileHeader(synthetic bool, values map[string]string) string {
 	header := "---\nversion: 2\n"
 	if synthetic {
 		header += "synthetic: true\n"
 	}
-	return header + "interactions:\n"
+	return header + formatValues(values) + "interactions:\n"
 }
 
 func entryHeader(id int) string { return "- id: " + strconv.Itoa(id) + "\n" }
 
-// The file is go-vcr's, with three more keys, which go-vcr ignores. The status
+// The file is go-vcr's, with four more keys, which go-vcr ignores. The status
 // code follows the body, so a file that was cut short does not load.
 type (
 	vcrInteraction struct {

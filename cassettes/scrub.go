@@ -168,30 +168,11 @@ func (s *scrubber) scrub(in Interaction) Interaction {
 	req.Header, res.Header = s.scrubHeader(req.Header), s.scrubHeader(res.Header)
 	req.Body = s.scrubBody(req.Body, nil, exchange, s.find)
 
-	var ends []int
-	if res.chunksCover() {
-		end := 0
-		for _, c := range res.Chunks {
-			end += c.Size
-			ends = append(ends, end)
-		}
-	}
 	find := s.find
 	if res.Status >= 400 { // an error may name the account, and holds no turn
 		find = func(text []byte) []secret.Match { return append(s.find(text), accountNames(text, placed)...) }
 	}
-	res.Body = s.scrubBody(res.Body, ends, exchange, find)
-	old := res.Chunks
-	res.Chunks = nil
-	var next Chunk
-	start := 0
-	for i, end := range ends {
-		next.After += old[i].After // an emptied chunk passes its delay on
-		if next.Size = end - start; next.Size > 0 {
-			res.Chunks = append(res.Chunks, next)
-			next, start = Chunk{}, end
-		}
-	}
+	res.edit(func(ends []int) []byte { return s.scrubBody(res.Body, ends, exchange, find) })
 	return in
 }
 

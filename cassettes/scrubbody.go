@@ -80,8 +80,15 @@ func unframed(body []byte) (text []byte, frames []int) {
 
 // scrubBody returns a scrubbed copy of body, and moves marks to match.
 func (s *scrubber) scrubBody(body []byte, marks []int, exchange bool, find finder) []byte {
+	return editBody(body, marks, func(text []byte, framed bool) []edit {
+		return s.edits(append(s.fieldMatches(text, exchange), searchBody(text, framed, find)...))
+	})
+}
+
+// editBody returns an edited copy of body with its binary frames intact, and moves marks to match.
+func editBody(body []byte, marks []int, editsIn func(text []byte, framed bool) []edit) []byte {
 	text, frames := unframed(body)
-	edits := s.edits(append(s.fieldMatches(text, exchange), searchBody(text, len(frames) > 0, find)...))
+	edits := editsIn(text, len(frames) > 0)
 	if len(frames) == 0 || len(edits) == 0 {
 		return applyEdits(body, edits, marks)
 	}

@@ -28,7 +28,7 @@ func searchBody(body []byte, framed bool, find finder) []secret.Match {
 	unfinished := map[int]bool{} // the ends of pieces that another continues
 	for _, pieces := range lanes(body) {
 		if framed && string(pieces[0].name) == "bytes" {
-			spread = append(spread, searchWrapped(body, pieces, find)...)
+			spread = append(spread, searchWrapped(body, pieces, func(events []byte) []secret.Match { return searchBody(events, false, find) })...)
 		} else if len(pieces) > 1 {
 			spread = append(spread, searchJoined(body, pieces, find)...)
 			for _, p := range pieces[:len(pieces)-1] {
@@ -123,7 +123,7 @@ func searchJoined(body []byte, pieces []namedValue, find finder) (found []secret
 
 // searchWrapped searches the events that a binary stream carries in base64. It
 // returns each event encoded again, and the secrets as matches without a place.
-func searchWrapped(body []byte, pieces []namedValue, find finder) (found []secret.Match) {
+func searchWrapped(body []byte, pieces []namedValue, search finder) (found []secret.Match) {
 	var joined []byte
 	ends := make([]int, len(pieces))
 	for i, p := range pieces {
@@ -134,7 +134,7 @@ func searchWrapped(body []byte, pieces []namedValue, find finder) (found []secre
 		ends[i] = len(joined)
 	}
 	var edits []edit
-	for _, m := range searchBody(joined, false, find) {
+	for _, m := range search(joined) {
 		if m.Kind != kindRest {
 			m.With = cmp.Or(m.With, redacted)
 			found = append(found, secret.Match{Kind: m.Kind, With: m.With, Continues: m.Continues, Value: m.Value})

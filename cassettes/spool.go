@@ -12,10 +12,12 @@ import (
 // A spool keeps a recording's finished exchanges on disk, in the order in which
 // they finished. Its file is a cassette at every moment after the first of them.
 type spool struct {
-	beside, header string
-	file           *os.File // nil until there is an entry
-	size           int64
-	entries        []spooled
+	beside    string
+	synthetic bool
+	values    *sightings // nil until a request begins
+	file      *os.File   // nil until there is an entry
+	size      int64
+	entries   []spooled
 }
 
 // A spooled is the place of an entry in the spool's file.
@@ -39,8 +41,8 @@ func (p *spool) add(order int, in Interaction, s *scrubber) error {
 		return err
 	}
 	header := entryHeader(len(p.entries))
-	if p.size == 0 {
-		header = p.header + header
+	if p.values.note(&in); p.size == 0 {
+		header = p.header(s) + header
 	}
 	offset := p.size + int64(len(header))
 	// A kill can cut a long write short, so an entry is hidden until it is whole.
@@ -61,6 +63,11 @@ func (p *spool) add(order int, in Interaction, s *scrubber) error {
 	p.entries = append(p.entries, spooled{order, offset, int64(len(entry)), s.known.Learnt(), fingerprintOf(&in)})
 	p.size = offset + int64(len(entry))
 	return nil
+}
+
+// header has the values that the entries so far hold.
+func (p *spool) header(s *scrubber) string {
+	return fileHeader(p.synthetic, s.withoutSecrets(p.values.seen()))
 }
 
 // open never takes over another recording's file. The file is private, since it
@@ -94,7 +101,7 @@ func (p *spool) sort() {
 func (p *spool) copyTo(w io.Writer, s *scrubber) error {
 	p.sort()
 	out := bufio.NewWriter(w)
-	_, _ = out.WriteString(p.header) // Flush reports a failure to write
+	_, _ = out.WriteString(p.header(s)) // Flush reports a failure to write
 	var entry []byte
 	for id, at := range p.entries {
 		var err error
@@ -142,7 +149,7 @@ func (p *spool) read(to []byte, at spooled) ([]byte, error) {
 }
 
 func (p *spool) rescrubbed(at spooled, s *scrubber) (Interaction, error) {
-	file, err := p.read([]byte(p.header+entryHeader(0)), at)
+	file, err := p.read([]byte(p.header(s)+entryHeader(0)), at)
 	if err != nil {
 		return Interaction{}, err
 	}

@@ -93,9 +93,9 @@ func hashMembers(h hash.Hash, object jsontree.Node) {
 var errDiffers = errors.New("the recordings differ")
 
 // holds reports whether the file is already what writing these interactions
-// would give, apart from timing. That includes the order of different requests,
+// would give, apart from its values and from timing. That includes the order of different requests,
 // since a client's concurrent requests race.
-func holds(path string, synthetic bool, prints []fingerprint) bool {
+func holds(path string, synthetic bool, values map[string]string, prints []fingerprint) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -113,7 +113,15 @@ func holds(path string, synthetic bool, prints []fingerprint) bool {
 	for _, f := range prints {
 		replies[f.request] = append(replies[f.request], f.response)
 	}
-	old, err := Scan(path, content, content.Size(), func(in Interaction) error {
+	old, _ := Scan(path, content, content.Size(), func(Interaction) error { return errDiffers })
+	if old == nil || old.Format != "go-vcr" || old.Synthetic != synthetic || !maps.EqualFunc(old.Values, values, func(_, _ string) bool { return true }) {
+		return false
+	}
+	moved := movesBetween(old.Values, values)
+	_, err = Scan(path, content, content.Size(), func(in Interaction) error {
+		if moved != nil {
+			in = moved.apply(in)
+		}
 		f := fingerprintOf(&in)
 		due := replies[f.request]
 		if len(due) == 0 || due[0] != f.response {
@@ -123,5 +131,5 @@ func holds(path string, synthetic bool, prints []fingerprint) bool {
 		left--
 		return nil
 	})
-	return err == nil && left == 0 && old.Format == "go-vcr" && old.Synthetic == synthetic
+	return err == nil && left == 0
 }

@@ -259,6 +259,10 @@ components:
         strict: {type: boolean, description: Replaces --strict.}
         min_cache: {type: number, description: "Replaces --min-cache, as a share from 0 to 1."}
         context_window: {type: integer, description: Replaces --context-window.}
+        values:
+          type: object
+          additionalProperties: {type: string}
+          description: 'Texts that replace those which the cassette was recorded with, beside --value. Give "cwd" and "home" if the test has other folders than the server.'
         prompts:
           enum: [stdin, rerun]
           description: >-

@@ -64,6 +64,7 @@ type settings struct {
 	timeout  time.Duration
 	window   int
 
+	values     map[string]string
 	redactions []cassettes.Redaction
 	upstream   string
 	transport  http.RoundTripper
@@ -183,6 +184,20 @@ func Timeout(idle time.Duration) Option {
 // Redact names more to keep out of a recording, beside the built-in scrubbing.
 func Redact(redactions ...cassettes.Redaction) Option {
 	return Option{"Redact", inReplay | inObserve, func(s *settings) { s.redactions = append(s.redactions, redactions...) }}
+}
+
+// Value names a text that differs from run to run, such as a port or a record's
+// id. A replay puts it wherever the cassette has the text that it was recorded
+// with. The working and home folders, and those of t.TempDir, need no name.
+func Value(name, text string) Option {
+	return Option{"Value", inReplay, func(s *settings) { s.setValue(name, text) }}
+}
+
+func (s *settings) setValue(name, text string) {
+	if s.values == nil {
+		s.values = map[string]string{}
+	}
+	s.values[name] = text
 }
 
 // Upstream is the base URL to which every request is relayed while recording.

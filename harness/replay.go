@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -16,8 +17,8 @@ import (
 )
 
 // RecordEnv is the environment variable that makes [Replay] record. With 1,
-// true, yes, on or all it records every cassette, and with missing only those
-// that do not exist. With 0, false, no, off or nothing it replays.
+// true, yes, on or all it records every cassette, with missing only those that
+// do not exist, and with extend only the requests that a cassette does not hold. With 0, false, no, off or nothing it replays.
 const RecordEnv = engine.RecordEnv
 
 // Replay plays a cassette as [Start] plays a scenario. It never opens a
@@ -29,13 +30,14 @@ const RecordEnv = engine.RecordEnv
 // does one that ends in the provider's error, which fails the test.
 func Replay(t testing.TB, path string, options ...Option) *Run {
 	t.Helper()
-	record, err := engine.ShouldRecord(path)
+	mode, err := engine.ModeOf(path)
 	if err != nil {
 		t.Fatalf("steptwo: %v", err)
 	}
 	r := newRun(t.Context(), settingsOf(inReplay, options))
-	if record {
-		if err := r.relay(path); err != nil {
+	if mode != engine.Replay {
+		r.nameTempDir(t)
+		if err := r.relay(path, mode); err != nil {
 			t.Fatalf("steptwo: %v", err)
 		}
 		r.attach(t, func() {
@@ -48,6 +50,9 @@ func Replay(t testing.TB, path string, options ...Option) *Run {
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Fatalf("steptwo: there is no cassette at %s; with the provider's key set, record it:\n%s", path, recordCommand(t.Name()))
 	}
+	if err == nil && cassette.Values[tempDir] != "" {
+		r.nameTempDir(t)
+	}
 	if err == nil {
 		err = r.play(nil, cassette)
 	}
@@ -56,6 +61,16 @@ func Replay(t testing.TB, path string, options ...Option) *Run {
 	}
 	r.attach(t, nil)
 	return r
+}
+
+// tempDir names the folder that holds those of t.TempDir.
+const tempDir = "tempdir"
+
+func (r *Run) nameTempDir(t testing.TB) {
+	// A stand-in for a test need not have such folders.
+	if test, ok := t.(*testing.T); ok && r.values[tempDir] == "" {
+		r.setValue(tempDir, filepath.Dir(test.TempDir()))
+	}
 }
 
 // recordCommand returns a POSIX shell command that records one test, from any folder.
@@ -72,11 +87,12 @@ func recordCommand(test string) string {
 }
 
 // relay makes the run pass requests on, and judge what comes of them.
-func (r *Run) relay(path string) (err error) {
+func (r *Run) relay(path string, mode engine.Mode) (err error) {
 	if r.err != nil {
 		return r.err
 	}
-	r.recording, err = engine.Record(engine.Config{Rules: r.rules, OnExchange: r.progress}, &cassettes.Recorder{Path: path, Upstream: r.transport, Redactions: r.redactions})
+	r.recording, err = engine.Record(engine.Config{Rules: r.rules, OnExchange: r.progress, Values: r.values},
+		&cassettes.Recorder{Path: path, Upstream: r.transport, Redactions: r.redactions}, mode)
 	if err == nil {
 		r.engine, r.backend, r.environment = r.recording.Engine, r.recording, os.Environ()
 	}

@@ -63,7 +63,7 @@ func (r *Run) play(scripts []scenarios.Scenario, recordings ...*cassettes.Casset
 	}
 	r.engine, err = engine.New(engine.Config{
 		Scenarios: scripts, Cassettes: recordings, Rules: r.rules, Recut: r.recut, Pace: r.pace, Part: r.part, OnExchange: r.progress,
-		ContextWindow: r.window, User: play.User{OnePrompt: r.at != inStart}, Interrupt: r.interrupt,
+		ContextWindow: r.window, Values: r.values, User: play.User{OnePrompt: r.at != inStart}, Interrupt: r.interrupt,
 		// A loop may choose among the probes.
 		SpareTools: len(r.probes) > 0 && len(scripts) > 0 && len(scripts[0].Tools) > 0 && scripts[0].Tools[0].Name == r.probes[0].Name,
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/play"
 	"github.com/steptwo/steptwo/internal/rules"
@@ -85,7 +86,7 @@ func Observe(t testing.TB, transport http.RoundTripper, options ...Option) *Run 
 	t.Helper()
 	r := newRun(t.Context(), settingsOf(inObserve, options))
 	r.transport = transport
-	if err := r.relay(""); err != nil {
+	if err := r.relay("", engine.Overwrite); err != nil {
 		t.Fatalf("steptwo: %v", err)
 	}
 	r.attach(t, nil)

@@ -19,6 +19,10 @@ type RecordConfig struct {
 	Redactions []cassettes.Redaction
 	// Synthetic labels the cassette as generated, not from a real provider.
 	Synthetic bool
+	// Values names texts that will be different in a replay: see [Config.Values].
+	Values map[string]string
+	// Extend replays the requests that the cassette at Path holds, and relays only the rest.
+	Extend bool
 	Rules
 	// Memory is as in [Config]. The cassette has every exchange, whatever it is.
 	Memory int
@@ -34,9 +38,13 @@ type Recording struct{ recording *engine.Recording }
 // something other than a cassette. That file stays as it is until
 // [Recording.Close]; meanwhile exchanges go to Path+".partial".
 func Record(c RecordConfig) (*Recording, error) {
+	mode := engine.Overwrite
+	if c.Extend {
+		mode = engine.Extend
+	}
 	recording, err := engine.Record(
-		engine.Config{Rules: judge.Rules(c.Rules), Memory: c.Memory, OnExchange: c.OnExchange},
-		&cassettes.Recorder{Path: c.Path, Upstream: c.Upstream, Redactions: c.Redactions, Synthetic: c.Synthetic})
+		engine.Config{Rules: judge.Rules(c.Rules), Memory: c.Memory, OnExchange: c.OnExchange, Values: c.Values},
+		&cassettes.Recorder{Path: c.Path, Upstream: c.Upstream, Redactions: c.Redactions, Synthetic: c.Synthetic}, mode)
 	if err != nil {
 		return nil, err
 	}

@@ -67,6 +67,9 @@ type Pace = engine.Pace
 type Config struct {
 	Scenarios []scenarios.Scenario
 	Cassettes []*cassettes.Cassette
+	// Values gives, by name, the texts that replace those which the cassettes
+	// were recorded with. The working and home folders need not be given.
+	Values map[string]string
 	Rules
 	Recut Recut
 	Pace  Pace
@@ -88,7 +91,7 @@ type Stub struct{ engine *engine.Engine }
 func New(c Config) (*Stub, error) {
 	e, err := engine.New(engine.Config{
 		Scenarios: c.Scenarios, Cassettes: c.Cassettes, Rules: judge.Rules(c.Rules), Recut: c.Recut, Pace: c.Pace, Memory: c.Memory, OnExchange: c.OnExchange,
-		ContextWindow: c.ContextWindow,
+		ContextWindow: c.ContextWindow, Values: c.Values,
 	})
 	if err != nil {
 		return nil, err

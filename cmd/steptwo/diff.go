@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"maps"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/diff"
@@ -108,47 +108,72 @@ func diffForGit(cmd *cobra.Command, args []string) error {
 
 func compareFiles(stdin io.Reader, old, now side) ([]diff.Hunk, error) {
 	var (
-		group    errgroup.Group
-		outlines [2]*diff.Outline
+		sides    = [2]side{old, now}
+		contents [2]*io.SectionReader
+		values   [2]map[string]string
+		outlines = [2]*diff.Outline{diff.NewOutline(), diff.NewOutline()}
 		errs     [2]error
+		group    sync.WaitGroup
 	)
-	for i, s := range []side{old, now} {
-		group.Go(func() error {
-			outlines[i], errs[i] = outlineOf(stdin, s)
-			return errs[i]
+	for i, s := range sides {
+		var done func()
+		if contents[i], done, errs[i] = s.open(stdin); contents[i] != nil {
+			defer done()
+			values[i] = valuesOf(s.name, contents[i])
+		}
+	}
+	// The old file is read as if it had been recorded where the new one was.
+	moved := map[string]string{}
+	maps.Copy(moved, values[0])
+	maps.Copy(moved, values[1])
+	for i, s := range sides {
+		if contents[i] == nil {
+			continue
+		}
+		group.Go(func() {
+			errs[i] = scanQuotable(s.name, contents[i], func() error {
+				outlines[i] = diff.NewOutline()
+				return nil
+			}, func(in cassettes.Interaction, _ []cassettes.Secret) error {
+				one := cassettes.Cassette{Values: values[i], Interactions: []cassettes.Interaction{in}}
+				outlines[i].Add(&one.With(moved).Interactions[0])
+				return nil
+			})
 		})
 	}
-	if group.Wait() != nil {
-		return nil, errors.Join(errs[:]...)
+	group.Wait()
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
 	}
 	return diff.Compare(outlines[0], outlines[1]), nil
 }
 
-func outlineOf(source io.Reader, s side) (*diff.Outline, error) {
-	outline := diff.NewOutline()
+// open returns no content for the side that a new or deleted file lacks.
+func (s side) open(stdin io.Reader) (content *io.SectionReader, done func(), err error) {
 	if s.path == noFile {
-		return outline, nil
+		return nil, nil, nil
 	}
+	source, done := stdin, func() {}
 	if s.path != stdinPath {
 		file, err := os.Open(s.path)
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			return nil, fmt.Errorf("%s: %w", s.name, cause.Err)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", s.name, errors.Unwrap(err))
 		}
-		defer file.Close()
-		source = file
+		source, done = file, func() { _ = file.Close() }
 	}
-	content, err := textfile.Rereadable(source, cassettes.MaxFileSize)
-	if err != nil {
-		return nil, err
+	if content, err = textfile.Rereadable(source, cassettes.MaxFileSize); err != nil {
+		done()
+		return nil, nil, err
 	}
-	err = scanQuotable(s.name, content, func() error {
-		outline = diff.NewOutline()
-		return nil
-	}, func(in cassettes.Interaction, _ []cassettes.Secret) error {
-		outline.Add(&in)
-		return nil
-	})
-	return outline, err
+	return content, done, nil
+}
+
+// valuesOf reads only the start of a cassette. Its faults are left to the reading that follows.
+func valuesOf(name string, content *io.SectionReader) map[string]string {
+	if start, _ := cassettes.Scan(name, content, content.Size(), func(cassettes.Interaction) error { return io.EOF }); start != nil {
+		return start.Values
+	}
+	return nil
 }
 
 func printHunks(w io.Writer, old, now side, hunks []diff.Hunk, remark string) error {

@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -38,6 +40,31 @@ func (f *ruleFlags) rules() (judge.Rules, error) {
 	var err error
 	by.Provider, _, err = by.Resolve()
 	return by, err
+}
+
+// valueFlag collects --value NAME[=TEXT].
+type valueFlag map[string]string
+
+func (v *valueFlag) add(cmd *cobra.Command) {
+	cmd.Flags().Var(v, "value", "a text that differs between recording and replay, such as a port; NAME alone takes that environment variable (repeatable)")
+}
+
+func (v *valueFlag) Type() string { return "NAME[=TEXT]" }
+
+func (v *valueFlag) String() string { return "" }
+
+func (v *valueFlag) Set(typed string) error {
+	name, text, given := strings.Cut(typed, "=")
+	if name = strings.TrimSpace(name); !given {
+		if text, given = os.LookupEnv(name); !given {
+			return errors.New("no environment variable has that name: set it, or give NAME=TEXT")
+		}
+	}
+	if *v == nil {
+		*v = valueFlag{}
+	}
+	(*v)[name] = text
+	return cassettes.CheckValue(name, text)
 }
 
 // A shareFlag is a number from 0 to 1, which may be typed as a percentage.

@@ -25,6 +25,7 @@ type playFlags struct {
 	recut                stub.Recut
 	pace                 stub.Pace
 	window               int
+	values               valueFlag
 }
 
 func (f *playFlags) add(cmd *cobra.Command) {
@@ -32,6 +33,7 @@ func (f *playFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.scenarios, "scenario", nil, "play this built-in scenario, file or folder: `NAME|PATH` (repeatable)")
 	flags.StringArrayVar(&f.cassettes, "cassette", nil, "replay this cassette, or those in a folder: `PATH` (repeatable)")
 	f.addTools(cmd)
+	f.values.add(cmd)
 	flags.StringVar((*string)(&f.recut.Stream), "stream", "", "stream recorded turns in this `ORDER`: sequential or interleaved")
 	flags.IntVar(&f.recut.Chunk, "chunk", 0, "stream recorded turns in deltas of `N` characters")
 	flags.StringVar((*string)(&f.recut.Split), "split", "", "divide recorded turns' bytes between writes `AT` events, characters or bytes")

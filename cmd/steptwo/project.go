@@ -40,10 +40,10 @@ func markPath(cmd *cobra.Command, flag, use string) {
 
 var (
 	// sharedKeys may stand at the top of a project file, for every command.
-	sharedKeys = []string{"provider", "allow", "strict", "may", "final-tool", "min-cache"}
+	sharedKeys = []string{"provider", "allow", "strict", "may", "final-tool", "min-cache", "value"}
 	// A project file comes with someone else's code, so it may not say where
 	// keys are sent, what is overwritten, or who may connect.
-	commandLineOnly = []string{"upstream", "out", "addr", "token", "allow-origin", "allow-host", "write-baseline", "config", "help"}
+	commandLineOnly = []string{"upstream", "out", "addr", "token", "allow-origin", "allow-host", "write-baseline", "extend", "config", "help"}
 	// playKeys together say what is played, so that one flag overrides them all.
 	playKeys = []string{"scenario", "cassette", "suite"}
 )
@@ -217,7 +217,7 @@ func (p *project) apply(cmd *cobra.Command) error {
 		if flag == nil || flag.Changed || playGiven && slices.Contains(playKeys, s.name) {
 			continue
 		}
-		if _, isList := flag.Value.(pflag.SliceValue); len(s.values) > 1 && !isList && !strings.HasSuffix(s.name, "tool") {
+		if _, isList := flag.Value.(pflag.SliceValue); len(s.values) > 1 && !isList && !strings.HasSuffix(s.name, "tool") && s.name != "value" {
 			p.fail(s.values[1], "%s takes one value", s.name)
 		}
 		for _, value := range s.values {

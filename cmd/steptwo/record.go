@@ -28,7 +28,9 @@ func init() { register(newRecordCommand) }
 type recorder struct {
 	recordFlags
 	rule      ruleFlags
+	values    valueFlag
 	out, addr string
+	extend    bool
 }
 
 // recordFlags say where requests are relayed, and how a cassette is written.
@@ -85,6 +87,8 @@ covers the host, so it cannot pass through a proxy.`,
 	flags.SetInterspersed(false)
 	flags.StringVar(&r.out, "out", "", "write the cassette to `FILE`")
 	flags.StringVar(&r.addr, "addr", "127.0.0.1:0", "listen on this loopback `HOST:PORT`; port 0 picks a free one")
+	flags.BoolVar(&r.extend, "extend", false, "replay the requests that the cassette holds, and relay only the rest")
+	r.values.add(cmd)
 	r.add(cmd)
 	r.rule.add(cmd)
 	return cmd
@@ -101,7 +105,11 @@ func (r *recorder) run(cmd *cobra.Command, argv []string) error {
 		defer logging.Unlock()
 		logRecorded(cmd.ErrOrStderr(), &exchange)
 	}
-	recording, err := engine.Record(config, file)
+	mode := engine.Overwrite
+	if r.extend {
+		mode = engine.Extend
+	}
+	recording, err := engine.Record(config, file, mode)
 	if err != nil {
 		return err
 	}
@@ -130,7 +138,7 @@ func (r *recorder) run(cmd *cobra.Command, argv []string) error {
 		<-ctx.Done()
 		return r.save(cmd, recording, nil)
 	}
-	exit := child.Attend(ctx, argv, relay.Env(), term.IsTerminal(int(os.Stdin.Fd())))
+	exit := child.Attend(ctx, argv, relay.Env(), os.Stdout, term.IsTerminal(int(os.Stdin.Fd())))
 	if _, unstarted := errors.AsType[*child.StartError](exit); unstarted {
 		return exit
 	}
@@ -154,7 +162,7 @@ func interrupted(ctx context.Context) bool {
 
 func (r *recorder) configure(cmd *cobra.Command) (engine.Config, *cassettes.Recorder, error) {
 	// Exchanges are logged as they come, so nothing reads the transcript.
-	config := engine.Config{Memory: 1}
+	config := engine.Config{Memory: 1, Values: r.values}
 	if r.out == "" {
 		return config, nil, errors.New("give the cassette's path with --out FILE")
 	}

@@ -87,7 +87,7 @@ func (r *runner) prepare(cmd *cobra.Command, args []string) (base engine.Config,
 		return base, errors.New("--timeout must be above zero")
 	}
 	// A project file's tools serve many commands.
-	base = engine.Config{Recut: r.play.recut, Pace: r.play.pace, ContextWindow: r.play.window, SpareTools: !cmd.Flags().Changed("tool") && len(r.play.tools) > 0}
+	base = engine.Config{Recut: r.play.recut, Pace: r.play.pace, ContextWindow: r.play.window, Values: r.play.values, SpareTools: !cmd.Flags().Changed("tool") && len(r.play.tools) > 0}
 	base.Rules, err = r.rule.rules()
 	return base, err
 }
@@ -208,7 +208,7 @@ func checkUsed(cmd *cobra.Command, trials []trial) error {
 	if cmd.Flags().Changed("prompts") && recorded {
 		return errors.New("--prompts is for scenarios; to replay a cassette, give the command the prompts that it was recorded with")
 	}
-	for _, flag := range []string{"stream", "chunk", "split", "recorded-pace"} {
+	for _, flag := range []string{"stream", "chunk", "split", "recorded-pace", "value"} {
 		if cmd.Flags().Changed(flag) && !recorded {
 			return fmt.Errorf("--%s is for cassettes, and this run has none; a scenario's turns say how they are streamed", flag)
 		}

@@ -70,7 +70,7 @@ func (s *serveCommand) configure() (err error) {
 		return errors.New("--memory must be from 1 to 1048576, and --max-runs at least 1")
 	}
 	config.Stub.Memory, config.Stub.Recut, config.Stub.Pace = s.megabytes<<20, s.play.recut, s.play.pace
-	config.Stub.ContextWindow = s.play.window
+	config.Stub.ContextWindow, config.Stub.Values = s.play.window, s.play.values
 	config.Tools, config.CassettePaths = s.play.tools, s.play.cassettes
 	config.Token = cmp.Or(config.Token, os.Getenv("STEPTWO_TOKEN"))
 	for _, kind := range s.faultKinds {

@@ -23,8 +23,8 @@ type testPlan struct {
 	runner
 	record recordFlags
 	trials []trial
-	// records is set if its one trial is a cassette to be recorded.
-	records bool
+	// mode is other than Replay if its one trial is a cassette to be recorded.
+	mode engine.Mode
 	// files describes each cassette as it was read, by its trial's name.
 	files map[string]os.FileInfo
 }
@@ -32,7 +32,7 @@ type testPlan struct {
 // markerKeys are the flags that a marker may set.
 var markerKeys = []string{
 	"scenario", "suite", "cassette", "tool", "skip", "known-failure", "provider", "allow", "may", "final-tool", "strict", "min-cache", "context-window", "timeout",
-	"stream", "chunk", "split", "recorded-pace", "first-token", "tokens-per-second", "upstream", "redact", "redact-pattern", "redact-field", "synthetic",
+	"stream", "chunk", "split", "recorded-pace", "value", "first-token", "tokens-per-second", "upstream", "redact", "redact-pattern", "redact-field", "synthetic",
 }
 
 func newTestPlan(options json.RawMessage) (*testPlan, error) {
@@ -60,10 +60,12 @@ func newTestPlan(options json.RawMessage) (*testPlan, error) {
 	if len(p.play.cassettes) == 1 && cmd.Flags().Changed("cassette") && len(p.suites)+len(p.play.scenarios) == 0 {
 		path := p.play.cassettes[0]
 		info, missing := os.Stat(path)
-		if p.records, err = engine.ShouldRecord(path); err != nil {
+		if p.mode, err = engine.ModeOf(path); err != nil {
 			return nil, err
-		} else if p.records = p.records && (missing != nil || !info.IsDir()); p.records {
-			p.trials = []trial{{name: path, config: engine.Config{Rules: project.rulesFor(cmd, path, base.Rules)}}}
+		} else if missing == nil && info.IsDir() {
+			p.mode = engine.Replay
+		} else if p.mode != engine.Replay {
+			p.trials = []trial{{name: path, config: engine.Config{Rules: project.rulesFor(cmd, path, base.Rules), Values: base.Values}}}
 			return p, nil
 		} else if errors.Is(missing, os.ErrNotExist) {
 			return nil, fmt.Errorf("there is no cassette at %s; with the provider's key set, record it by running this test with %s=missing", path, engine.RecordEnv)
@@ -87,7 +89,7 @@ func (p *testPlan) stale(name string) bool {
 	}
 	before, reads := p.files[name]
 	if !reads {
-		return p.records
+		return p.mode != engine.Replay
 	}
 	now, err := os.Stat(name)
 	return err != nil || !os.SameFile(before, now) || before.Size() != now.Size() || !before.ModTime().Equal(now.ModTime())

@@ -48,8 +48,8 @@ func (p *testPlan) begin(name string) (_ *test, err error) {
 		return nil, fmt.Errorf("the options give %d scenarios, and this kind of test cannot be repeated for each: name one, or make it a plain function", len(p.trials))
 	}
 	t := &test{trial: p.trials[i], timeout: p.timeout}
-	if p.records {
-		return t, t.record(&p.record)
+	if p.mode != engine.Replay {
+		return t, t.record(&p.record, p.mode)
 	}
 	if t.model, err = engine.New(t.config); err != nil {
 		return nil, err
@@ -60,10 +60,10 @@ func (p *testPlan) begin(name string) (_ *test, err error) {
 	return t, nil
 }
 
-func (t *test) record(flags *recordFlags) error {
+func (t *test) record(flags *recordFlags, mode engine.Mode) error {
 	file, err := flags.recorder(t.name)
 	if err == nil {
-		t.recording, err = engine.Record(t.config, file)
+		t.recording, err = engine.Record(t.config, file, mode)
 	}
 	if err != nil {
 		return err
@@ -97,6 +97,11 @@ func (t *test) do(m *message) (reply object, err error) {
 			t.model.Attend(play.User{})
 		}
 		t.model.Prompted(m.Number)
+	case "value":
+		if t.recording != nil {
+			return reply, t.recording.SetValue(m.Name, m.Output)
+		}
+		return reply, t.model.SetValue(m.Name, m.Output)
 	case "watch":
 		t.model.Tell(func(j *judge.Judge) { j.Calls.Watch(m.Name, "") })
 	case "call":

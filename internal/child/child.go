@@ -124,12 +124,12 @@ func closedWithin(done <-chan struct{}, limit time.Duration) bool {
 	}
 }
 
-// Attend runs a command on this process's stdin, stdout and stderr, and ends it
+// Attend runs a command on this process's stdin and stderr, and ends it
 // if ctx ends. At a terminal it stays in the foreground, where it can prompt
 // and Ctrl-C reaches all that it started. The error is as for [Command.Run].
-func Attend(ctx context.Context, argv, env []string, atTerminal bool) error {
+func Attend(ctx context.Context, argv, env []string, stdout *os.File, atTerminal bool) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, os.Stdout, os.Stderr
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, stdout, os.Stderr
 	if atTerminal {
 		if err := cmd.Start(); err != nil {
 			return startError(argv[0], err)

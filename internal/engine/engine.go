@@ -5,6 +5,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -41,6 +42,7 @@ type Config struct {
 	OnExchange func(wire.Exchange)
 
 	ContextWindow int
+	Values        map[string]string
 	// User says what the driver can do in the user's place. Interrupt, if set,
 	// interrupts or kills the loop, and returns once that has taken effect.
 	User      play.User
@@ -50,6 +52,7 @@ type Config struct {
 	Shared, Optional      bool
 	SpareTools, IdleTools bool
 	Part                  rules.Cause
+	extending             bool
 }
 
 // Pace slows replies down. The zero value answers at once.
@@ -90,6 +93,7 @@ func New(config Config) (*Engine, error) {
 	e.player, err = play.New(e.judge, play.Config{
 		FinalTools: config.FinalTools, Recut: config.Recut, Faults: config.Faults, ContextWindow: config.ContextWindow, User: config.User,
 		Shared: config.Shared, Optional: config.Optional, SpareTools: config.SpareTools, IdleTools: config.IdleTools,
+		Values: config.Values, Extending: config.extending,
 	})
 	if err = cmp.Or(err, e.Load(config.Scenarios, config.Cassettes)); err != nil {
 		return nil, err
@@ -120,6 +124,20 @@ func (e *Engine) Attend(user play.User) (moot bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.player != nil && e.player.Attend(user)
+}
+
+// SetValue is [play.Player.SetValue].
+func (e *Engine) SetValue(name, text string) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.judge.Requests() > 0 {
+		return fmt.Errorf("the value %s must be given before the first request", name)
+	}
+	err := cassettes.CheckValue(name, text)
+	if err == nil && e.player != nil {
+		e.player.SetValue(name, text)
+	}
+	return err
 }
 
 // Reach is [play.Player.Reach].

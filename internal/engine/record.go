@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"os"
 	"slices"
@@ -22,19 +23,33 @@ import (
 // RecordEnv makes a test record its cassette.
 const RecordEnv = "STEPTWO_RECORD"
 
-// ShouldRecord reports whether [RecordEnv] asks for this cassette.
-func ShouldRecord(path string) (bool, error) {
+// A Mode is what becomes of a cassette.
+type Mode uint8
+
+// The modes. Extend replays what the cassette holds, and records the rest.
+const (
+	Replay Mode = iota
+	Overwrite
+	Extend
+)
+
+// ModeOf returns what [RecordEnv] asks for this cassette.
+func ModeOf(path string) (Mode, error) {
 	value := os.Getenv(RecordEnv)
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "", "0", "false", "no", "off":
-		return false, nil
 	case "1", "true", "yes", "on", "all":
-		return true, nil
+		return Overwrite, nil
+	case "extend":
+		return Extend, nil
 	case "missing":
-		_, err := os.Stat(path)
-		return errors.Is(err, fs.ErrNotExist), nil
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			return Overwrite, nil
+		}
+	default:
+		return Replay, fmt.Errorf("%s is %q: set it to 1 to record, missing to record only new cassettes, extend to record only new requests, or 0 to replay", RecordEnv, value)
 	}
-	return false, fmt.Errorf("%s is %q: set it to 1 to record, missing to record only new cassettes, or 0 to replay", RecordEnv, value)
+	return Replay, nil
 }
 
 // A Recording is a recorder whose exchanges an engine judges as they finish.
@@ -45,19 +60,24 @@ type Recording struct {
 	// unexcused allows no rule, and so sees the refusals that the user expects.
 	// It is nil if there can be none.
 	unexcused *judge.Judge
+	// extension is nil unless a cassette is being extended.
+	extension *extension
 }
 
 // Record opens a recorder. With no Path it only judges.
-func Record(config Config, recorder *cassettes.Recorder) (*Recording, error) {
+func Record(config Config, recorder *cassettes.Recorder, mode Mode) (*Recording, error) {
 	e, err := newEngine(config, judge.Config{Saving: recorder.Path != "", Memory: judge.OfflineMemory})
 	r := &Recording{Recorder: recorder, Engine: e}
 	if err == nil && recorder.Path != "" && len(config.Allow) > 0 {
 		r.unexcused, err = judge.Offline(judge.Rules{Provider: config.Provider})
 	}
+	if err == nil && mode == Extend {
+		r.extension, err = extend(config, recorder)
+	}
 	if err != nil {
 		return nil, err
 	}
-	recorder.Complete, recorder.Accept = holdsWholeTurn, r.accept
+	recorder.Complete, recorder.Accept, recorder.Values = holdsWholeTurn, r.accept, config.Values
 	r.upstream = cmp.Or(recorder.Upstream, http.DefaultTransport)
 	recorder.Upstream = socket.Transport{Base: r.upstream}
 	return r, recorder.Open()
@@ -118,12 +138,37 @@ func (e *RejectedError) Error() string {
 // Close writes the cassette, or sets a recording with failing findings aside.
 func (r *Recording) Close() error {
 	defer r.Engine.Close()
-	if verdict := r.Engine.Verdict(rules.Ending{}); verdict.Outcome != wire.Fail || verdict.Requests == 0 {
+	switch verdict := r.Engine.Verdict(rules.Ending{}); {
+	case verdict.Outcome == wire.Fail && verdict.Requests > 0:
+		path, err := r.SetAside()
+		return cmp.Or[error](err, &RejectedError{Path: path})
+	case r.extension == nil || r.extension.relayed.Load() > 0:
 		return r.Recorder.Close()
 	}
-	path, err := r.SetAside()
-	if err != nil {
-		return err
+	if r.Discard(); r.extension.dropped() > 0 {
+		return fmt.Errorf("%s was kept: no request was new, and it holds %s that none asked for", r.Path, rules.Count(r.extension.dropped(), "turn"))
 	}
-	return &RejectedError{Path: path}
+	return nil
+}
+
+// Notes is [cassettes.Recorder.Notes], with what became of a cassette that was extended.
+func (r *Recording) Notes() []string {
+	if r.extension == nil {
+		return r.Recorder.Notes()
+	}
+	return append(r.Recorder.Notes(), r.extension.note(r.Path))
+}
+
+// SetValue is [Engine.SetValue] for the cassette that is written.
+func (r *Recording) SetValue(name, text string) error {
+	err := r.Engine.SetValue(name, text)
+	if err == nil && r.extension != nil {
+		err = r.extension.replay.SetValue(name, text)
+	}
+	if err == nil {
+		values := map[string]string{}
+		maps.Copy(values, r.Values)
+		values[name], r.Values = text, values
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -125,14 +126,7 @@ func errorResponse(r *judge.Request) *response {
 // replay answers with a recording's own bytes.
 func (e *Engine) replay(recorded *cassettes.Interaction) *response {
 	from := &recorded.Response
-	resp := &response{status: from.Status, header: from.Header.Clone(), body: from.Body}
-	if resp.header == nil {
-		resp.header = http.Header{}
-	}
-	// Some recorders redact every header, and SDKs choose a parser by this one.
-	if contentType := resp.header.Get("Content-Type"); !bytes.ContainsRune([]byte(contentType), '/') && len(from.Body) > 0 {
-		resp.header.Set("Content-Type", api.ContentType(from.Body))
-	}
+	resp := &response{status: from.Status, header: replayedHeader(from), body: from.Body}
 	if from.Broken {
 		resp.ending = dropped
 	}
@@ -147,6 +141,18 @@ func (e *Engine) replay(recorded *cassettes.Interaction) *response {
 		resp.divide(e.config.Recut.Split, nil, 0, 0)
 	}
 	return resp
+}
+
+func replayedHeader(from *cassettes.Response) http.Header {
+	header := from.Header.Clone()
+	if header == nil {
+		header = http.Header{}
+	}
+	// Some recorders redact every header, and SDKs choose a parser by this one.
+	if !strings.Contains(header.Get("Content-Type"), "/") && len(from.Body) > 0 {
+		header.Set("Content-Type", api.ContentType(from.Body))
+	}
+	return header
 }
 
 // divide cuts the body where a scenario or the pace needs a boundary. Any

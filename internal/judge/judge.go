@@ -241,5 +241,8 @@ func (j *Judge) Suspect(finding wire.Finding) {
 	}
 }
 
+// Requests counts those that have been judged.
+func (j *Judge) Requests() int { return j.requests }
+
 // Bytes estimates the memory that the judge holds.
 func (j *Judge) Bytes() int { return j.Tree.Bytes() + 1024*len(j.found.list) }

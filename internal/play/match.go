@@ -41,7 +41,7 @@ func SameBody(recorded, live []byte) bool {
 func (p *Player) match(r *judge.Request, after *recorded) (choice, *wire.Finding) {
 	req := r.Request
 	same := where(p.recordings.byBody[xxhash.Sum64(req.Body)], func(e *recorded) bool {
-		return e.API == req.API && e.asked() != nil && e.asked().Model == req.Model && e.asked().Stream == req.Stream
+		return e.API == req.API && e.asked() != nil && e.asked().Model == req.Model && e.asked().Stream == req.Stream && p.mayUse(e)
 	})
 	// Runs of one test can share a request, and still each keep their own turns.
 	if own := where(same, func(e *recorded) bool { return e.parent == after && !e.claimed }); len(own) > 0 {
@@ -67,6 +67,9 @@ func (p *Player) match(r *judge.Request, after *recorded) (choice, *wire.Finding
 		candidates = p.recordings.shortlist(r)
 		viable = where(candidates, func(e *recorded) bool { return e.opens(r) })
 	}
+	if p.config.Extending {
+		viable = where(viable, func(e *recorded) bool { return p.mayUse(e) && e.asksTheSame(r) })
+	}
 	if best := mostAlike(r, where(viable, func(e *recorded) bool { return e.related(r) || r.Policy.Allows(rules.Drift) })); len(best) > 0 {
 		return p.claim(r, best, false), nil
 	}
@@ -78,6 +81,21 @@ func (p *Player) match(r *judge.Request, after *recorded) (choice, *wire.Finding
 		return choice{}, new(rules.Missed(nil, nil, "%s ends after %s, but the loop went on", after.cassette.Name, after.describe()))
 	}
 	return choice{}, new(miss(r, candidates))
+}
+
+// mayUse reports whether an exchange is still to be had. An extension asks the
+// provider again for whatever failed, and for each repeat of a request.
+func (p *Player) mayUse(e *recorded) bool {
+	return !p.config.Extending || !e.claimed && !e.plan.Failed && e.Status < http.StatusBadRequest && !e.interaction.Response.Broken
+}
+
+// asksTheSame reports whether a recorded reply would be a true record of the answer to a request.
+func (e *recorded) asksTheSame(r *judge.Request) bool {
+	if e.asked() == nil || !SamePoint(e.History, r.History) || e.asked().Model != r.Request.Model {
+		return false
+	}
+	then, now := secret.Comparable(question(e.History), question(r.History))
+	return then == now || r.Policy.Allows(rules.Drift)
 }
 
 func where(list []*recorded, keep func(*recorded) bool) []*recorded {
@@ -93,6 +111,7 @@ func nextInLine(equals []*recorded) *recorded {
 		chosen = good[len(good)-1]
 	}
 	chosen.claimed = true
+	chosen.noteUsed()
 	return chosen
 }
 
@@ -157,6 +176,7 @@ func (p *Player) Other(r *judge.Request, body []byte) *cassettes.Interaction {
 	if len(p.recordings.others) == 0 {
 		return nil
 	}
+	p.localise(r)
 	// Recordings are scrubbed, so the request must be too before they are compared.
 	live := cassettes.Interaction{Request: cassettes.Request{Method: r.Method, URL: r.Path, Body: body}}.Scrubbed().Request
 	// Most requests are as recorded, and need no comparison with thousands of others.
@@ -172,7 +192,7 @@ func (p *Player) Other(r *judge.Request, body []byte) *cassettes.Interaction {
 				"%s holds %s %s, but not with this body\nthe nearest is %s", near[0].cassette.Name, r.Method, rules.Excerpt(r.Path), near[0].describe()))
 		}
 	}
-	if len(same) == 0 {
+	if same = where(same, p.mayUse); len(same) == 0 {
 		return nil
 	}
 	e := nextInLine(same)

@@ -28,6 +28,11 @@ type Config struct {
 	// ContextWindow is the size in tokens past which a request is refused, or 0.
 	ContextWindow int
 	User          User
+	// Values are as for [cassettes.Cassette.With].
+	Values map[string]string
+	// Extending is set when a provider will answer what the cassette does not,
+	// so that each recording answers once, and only its own question.
+	Extending bool
 	// Shared and Optional are as in [judge.Config].
 	Shared, Optional bool
 	// SpareTools is set when the named tools serve many loops, so that one loop
@@ -52,6 +57,8 @@ type Player struct {
 
 	// played is set once a turn has come from a scenario or cassette.
 	played bool
+	// asked is set by the first request, and located once the loop's folder is known.
+	asked, located bool
 	// prompts counts those that the loop is known to have been given.
 	prompts int
 	// declared lists the tools that requests have declared, and offered those of
@@ -67,6 +74,9 @@ func New(j *judge.Judge, config Config) (*Player, error) {
 	err := cmp.Or(config.Faults.validate(), scenarios.Scenario{Name: "recut", Turns: []scenarios.Turn{cut}}.Validate())
 	if config.ContextWindow < 0 {
 		err = errors.New("the context window cannot be negative")
+	}
+	for name, text := range config.Values {
+		err = cmp.Or(err, cassettes.CheckValue(name, text))
 	}
 	return &Player{config: config, judge: j}, err
 }
@@ -96,7 +106,7 @@ func (p *Player) Load(list []scenarios.Scenario, recorded []*cassettes.Cassette)
 	if p.scripts = scripts; len(recorded) > 0 && p.judge.Recording == nil {
 		p.judge.Recording = &rules.Recording{Replayed: true}
 	}
-	p.recordings = p.recordings.reload(recorded, p.judge)
+	p.recordings = p.recordings.reload(recorded, p.judge, func(c *cassettes.Cassette) *cassettes.Cassette { return c.With(p.config.Values) })
 	return nil
 }
 
@@ -114,6 +124,7 @@ type Reply struct {
 // Play judges a decoded request and returns the turn that answers it. If there
 // is none it returns nil, and the request's Error says why.
 func (p *Player) Play(r *judge.Request) *Reply {
+	p.localise(r)
 	if host := p.recordings.providers[r.API]; host != "" && r.Assumed && r.Route.Provider == "" && provider.StandIn(r.URL) {
 		r.Assume(host)
 	}
@@ -143,6 +154,9 @@ func (p *Player) reply(r *judge.Request) *Reply {
 		return nil
 	}
 	var reply *Reply
+	if obstacle == nil && c.turn.recorded != nil {
+		obstacle = c.turn.recorded.stale(r)
+	}
 	if obstacle == nil {
 		if reply, obstacle = p.overflow(r, &c); reply != nil {
 			return reply

@@ -13,6 +13,7 @@ import (
 	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/used"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -20,6 +21,7 @@ import (
 // recordings holds a run's cassettes, arranged as trees of conversations.
 type recordings struct {
 	cassettes []*cassettes.Cassette
+	sources   map[*cassettes.Cassette]*source
 	// turns are the requests for a model's turn, of which roots open
 	// conversations. others are for other endpoints.
 	turns, roots, others []*recorded
@@ -32,10 +34,18 @@ type recordings struct {
 	byWord map[string][]int
 }
 
+// A source is a cassette that is being played.
+type source struct {
+	// local is the cassette with this run's values.
+	cassette, local *cassettes.Cassette
+	exchanges       []*recorded
+	noteUsed        func()
+}
+
 // A recorded is one exchange of a cassette.
 type recorded struct {
 	*judge.Request
-	cassette    *cassettes.Cassette
+	*source
 	interaction *cassettes.Interaction
 	plan        conversation.Plan
 	parent      *recorded
@@ -50,35 +60,47 @@ type recorded struct {
 
 // reload returns the recordings of these cassettes. One that is already here
 // keeps its exchanges, and so its place among equal recordings.
-func (old *recordings) reload(list []*cassettes.Cassette, live *judge.Judge) recordings {
+func (old *recordings) reload(list []*cassettes.Cassette, live *judge.Judge, localise func(*cassettes.Cassette) *cassettes.Cassette) recordings {
 	if len(list) == 0 {
 		return recordings{}
 	}
-	known := map[*cassettes.Cassette][]*recorded{}
-	for _, e := range slices.Concat(old.turns, old.others) {
-		known[e.cassette] = append(known[e.cassette], e)
-	}
-	fresh := recordings{cassettes: list, byBody: map[uint64][]*recorded{}, providers: map[wire.API]wire.Provider{}, continued: map[string]bool{}}
+	sources, changed := make(map[*cassettes.Cassette]*source, len(list)), !slices.Equal(list, old.cassettes)
 	for _, cassette := range list {
-		if known[cassette] == nil {
-			known[cassette] = read(cassette, live)
+		s := old.sources[cassette]
+		if s == nil {
+			s = &source{cassette: cassette, local: cassette, noteUsed: sync.OnceFunc(used.Later(cassette.Name))}
 		}
-		for _, e := range known[cassette] {
+		if local := localise(s.local); local != s.local || s.exchanges == nil {
+			s.local, changed = local, true
+			s.read(live)
+		}
+		sources[cassette] = s
+	}
+	if !changed {
+		return *old
+	}
+	fresh := recordings{cassettes: list, sources: sources, byBody: map[uint64][]*recorded{}, providers: map[wire.API]wire.Provider{}, continued: map[string]bool{}}
+	for _, cassette := range list {
+		for _, e := range sources[cassette].exchanges {
 			fresh.file(e)
 		}
 	}
 	return fresh
 }
 
-func read(cassette *cassettes.Cassette, live *judge.Judge) []*recorded {
+func (s *source) read(live *judge.Judge) {
 	reader, _ := judge.New(judge.Config{})
 	reader.Recording, reader.Policy.Final = live.Recording, live.Policy.Final
-	safe, _ := judge.Quotable(cassette)
-	exchanges := make([]*recorded, len(safe.Interactions))
+	safe, _ := judge.Quotable(s.local)
 	for i := range safe.Interactions {
-		e := &recorded{cassette: cassette, interaction: &safe.Interactions[i]}
+		if i == len(s.exchanges) {
+			s.exchanges = append(s.exchanges, &recorded{})
+		}
+		// Served turns point to these, so they stay the same objects.
+		e := s.exchanges[i]
+		*e = recorded{source: s, interaction: &safe.Interactions[i], claimed: e.claimed, played: e.played}
 		r, n := reader.Follow(e.interaction)
-		if e.Request, exchanges[i] = r, e; r.Codec == nil {
+		if e.Request = r; r.Codec == nil {
 			if n != nil {
 				n.Source.(*recorded).script(n.Plan)
 			}
@@ -93,7 +115,6 @@ func read(cassette *cassettes.Cassette, live *judge.Judge) []*recorded {
 			e.parent.next = append(e.parent.next, e)
 		}
 	}
-	return exchanges
 }
 
 // script makes the recorded reply a turn that can be played on any API.
@@ -135,6 +156,18 @@ func (e *recorded) asked() *wire.Request { return e.Request.Request }
 
 func (e *recorded) leadsOn() bool {
 	return slices.ContainsFunc(e.next, func(next *recorded) bool { return !next.Side })
+}
+
+func (e *recorded) stale(r *judge.Request) *wire.Finding {
+	if e.asked() == nil || e.Turn == nil || e.Tools == r.Tools {
+		return nil
+	}
+	return r.Stale(e.History, e.Turn, e.cassette.Name, e.describe())
+}
+
+// SoundTurns counts the recorded turns that did not fail.
+func (p *Player) SoundTurns() int {
+	return len(where(p.recordings.turns, func(e *recorded) bool { return !e.plan.Failed }))
 }
 
 // describe names an exchange by its place and by how its conversation opens.

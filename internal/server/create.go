@@ -26,22 +26,23 @@ import (
 // A runRequest says what a new run plays. Scenario and Cassette are each a
 // name or an object.
 type runRequest struct {
-	Name          string         `json:"name"`
-	Scenario      jsontext.Value `json:"scenario"`
-	ScenarioText  string         `json:"scenario_text"`
-	Cassette      jsontext.Value `json:"cassette"`
-	CassetteText  string         `json:"cassette_text"`
-	Tools         []toolRequest  `json:"tools"`
-	Provider      wire.Provider  `json:"provider"`
-	Allow         []string       `json:"allow"`
-	Strict        *bool          `json:"strict"`
-	May           []string       `json:"may"`
-	FinalTools    []toolRequest  `json:"final_tools"`
-	KnownFailure  bool           `json:"known_failure"`
-	ContextWindow int            `json:"context_window"`
-	MinCache      *float64       `json:"min_cache"`
-	Prompts       string         `json:"prompts"`
-	Watch         []string       `json:"watch"`
+	Name          string            `json:"name"`
+	Scenario      jsontext.Value    `json:"scenario"`
+	ScenarioText  string            `json:"scenario_text"`
+	Cassette      jsontext.Value    `json:"cassette"`
+	CassetteText  string            `json:"cassette_text"`
+	Tools         []toolRequest     `json:"tools"`
+	Provider      wire.Provider     `json:"provider"`
+	Allow         []string          `json:"allow"`
+	Strict        *bool             `json:"strict"`
+	May           []string          `json:"may"`
+	FinalTools    []toolRequest     `json:"final_tools"`
+	KnownFailure  bool              `json:"known_failure"`
+	ContextWindow int               `json:"context_window"`
+	MinCache      *float64          `json:"min_cache"`
+	Prompts       string            `json:"prompts"`
+	Watch         []string          `json:"watch"`
+	Values        map[string]string `json:"values"`
 }
 
 // A toolRequest is a tool's name, or an object with its name and samples.
@@ -119,6 +120,11 @@ func (s *Server) newRun(runs *registry, req *runRequest, size int) (*run, error)
 	}
 	if r.stub, err = engine.New(config); err != nil {
 		return nil, err
+	}
+	for name, text := range req.Values {
+		if err := r.stub.SetValue(name, text); err != nil {
+			return nil, err
+		}
 	}
 	r.stub.Tell(func(j *judge.Judge) {
 		for _, name := range req.Watch {

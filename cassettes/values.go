@@ -1,0 +1,198 @@
+package cassettes
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// leastValue is the length below which a value would be found everywhere.
+const leastValue = 4
+
+var valueName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+
+// CheckValue says why a value cannot follow a replay, if it cannot.
+func CheckValue(name, text string) error {
+	switch {
+	case !valueName.MatchString(name):
+		return fmt.Errorf("%.100q cannot name a value: use letters, digits, _ and -", name)
+	case len(text) < leastValue:
+		return fmt.Errorf("the value %s has fewer than %d characters, so it would be found inside other text", name, leastValue)
+	case !utf8.ValidString(text):
+		return fmt.Errorf("the value %s is not UTF-8", name)
+	}
+	return nil
+}
+
+// localValues adds this process's folders to the values that the user named.
+func localValues(named map[string]string) map[string]string {
+	values := map[string]string{}
+	if pwd, err := os.Getwd(); err == nil {
+		// A shell reports the path by which the folder was reached, and most programs the real one.
+		values["pwd"], values["cwd"] = pwd, pwd
+		if cwd, err := filepath.EvalSymlinks(pwd); err == nil {
+			values["cwd"] = cwd
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		values["home"] = home
+	}
+	if cwd := named["cwd"]; cwd != "" {
+		values["pwd"] = cwd
+	}
+	maps.Copy(values, named)
+	return values
+}
+
+// With returns the cassette as it would have been recorded here: each of its
+// [Cassette.Values] is replaced by the one of that name, in every body and
+// across the fragments of a stream. "cwd", "pwd" and "home" are this process's
+// folders unless they are given. If nothing changes, it returns c itself.
+func (c *Cassette) With(values map[string]string) *Cassette {
+	if len(c.Values) == 0 {
+		return c
+	}
+	now := localValues(values)
+	moves := movesBetween(c.Values, now)
+	if moves == nil {
+		return c
+	}
+	moved := *c
+	moved.Values, moved.Interactions = maps.Clone(c.Values), make([]Interaction, len(c.Interactions))
+	for name := range moved.Values {
+		if now[name] != "" {
+			moved.Values[name] = now[name]
+		}
+	}
+	for i, in := range c.Interactions {
+		moved.Interactions[i] = moves.apply(in)
+	}
+	return &moved
+}
+
+// byPrecedence sorts names so that of two with one value, the first decides: the
+// user's own, then the working folder, then home.
+func byPrecedence(values map[string]string) []string {
+	folders := []string{"cwd", "pwd", "home"}
+	names := slices.Sorted(maps.Keys(values))
+	slices.SortStableFunc(names, func(a, b string) int { return slices.Index(folders, a) - slices.Index(folders, b) })
+	return names
+}
+
+// movesBetween returns nil if no value differs.
+func movesBetween(then, now map[string]string) (all moves) {
+	var parents [][2]string
+	differs := false
+	for _, name := range byPrecedence(then) {
+		from, to := then[name], now[name]
+		if to == "" {
+			to = from
+		}
+		// One that stays is listed too, so that a shorter one does not match its start.
+		all, differs = all.add(from, to), differs || from != to && len(from) >= leastValue
+		// A test runs in its package's folder, and its agent may read the whole checkout.
+		for from != to && parent(from) != "" && parent(to) != "" && from[len(parent(from))+1:] == to[len(parent(to))+1:] {
+			from, to = parent(from), parent(to)
+			parents = append(parents, [2]string{from, to})
+		}
+	}
+	for _, pair := range parents {
+		all = all.add(pair[0], pair[1])
+	}
+	if !differs {
+		return nil
+	}
+	return all
+}
+
+// parent returns the folder above an absolute path of any system, or "" if that
+// is one that everybody has, such as /home.
+func parent(path string) string {
+	above := path[:max(0, strings.LastIndexAny(path, `/\`))]
+	if !isPath(above) || strings.Count(above, "/")+strings.Count(above, `\`) < 2 {
+		return ""
+	}
+	return above
+}
+
+func isPath(text string) bool {
+	return strings.HasPrefix(text, "/") || len(text) > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/')
+}
+
+// sightings holds a recording's values. Only those that its traffic has shown
+// are saved, so that a cassette names no folder needlessly.
+type sightings struct {
+	unseen map[string]moves
+	values map[string]string
+}
+
+func newSightings(named map[string]string) *sightings {
+	s := &sightings{unseen: map[string]moves{}, values: localValues(named)}
+	if s.values["pwd"] == s.values["cwd"] {
+		delete(s.values, "pwd")
+	}
+	for name, value := range s.values {
+		for parent(value) != "" {
+			value = parent(value)
+		}
+		s.unseen[name] = moves{}.add(value, "")
+	}
+	return s
+}
+
+func (s *sightings) note(in *Interaction) {
+	maps.DeleteFunc(s.unseen, func(_ string, value moves) bool {
+		text, frames := unframed(in.Response.Body)
+		return len(value.find(in.Request.Body)) > 0 || len(value.search(text, len(frames) > 0)) > 0
+	})
+}
+
+func (s *sightings) seen() map[string]string {
+	values := maps.Clone(s.values)
+	maps.DeleteFunc(values, func(name, _ string) bool { return s.unseen[name] != nil || len(values[name]) < leastValue })
+	return values
+}
+
+// withoutSecrets leaves out the values that scrubbing would touch.
+func (s *scrubber) withoutSecrets(values map[string]string) map[string]string {
+	values = maps.Clone(values)
+	maps.DeleteFunc(values, func(_, value string) bool { return len(s.find([]byte(value))) > 0 })
+	return values
+}
+
+func formatValues(values map[string]string) string {
+	if len(values) == 0 {
+		return ""
+	}
+	text := "values:\n"
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		// Go's escapes are all YAML's too.
+		text += "  " + name + ": " + strconv.Quote(values[name]) + "\n"
+	}
+	return text
+}
+
+func (s *scanner) readValues(n *yaml.Node) (err error) {
+	if isNull(n) {
+		return nil
+	} else if n.Kind != yaml.MappingNode {
+		return errorAt(n.Line, "values must be names with their texts, as in `cwd: /home/me/project`")
+	}
+	s.values = map[string]string{}
+	pairs(n, func(key, value *yaml.Node) bool {
+		name, text := strings.Clone(text(key)), strings.Clone(text(value))
+		if s.values[name], err = text, CheckValue(name, text); err != nil {
+			err = &lineError{key.Line, err}
+		}
+		return err == nil
+	})
+	return err
+}
