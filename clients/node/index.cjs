@@ -62,6 +62,7 @@ function newRun({ run, name, prompts, probes }) {
         }
       };
     },
+    value: async (name, text) => void (await ask({ do: "value", run, name, output: `${text}` })),
     transcript: async () => (await ask({ do: "transcript", run })).exchanges ?? [],
   };
 }

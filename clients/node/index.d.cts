@@ -57,6 +57,8 @@ export interface Run {
     name: string,
     tool: (...args: Args) => Result,
   ): (...args: Args) => Promise<Awaited<Result> | string>;
+  /** Names what differs from run to run, such as a port, so that a cassette follows it. Await it before the loop. */
+  value(name: string, text: string | number): Promise<void>;
   /** The exchanges so far, as in the control API. */
   transcript(): Promise<Record<string, unknown>[]>;
 }

@@ -296,8 +296,10 @@ func (p *Place) findRole() {
 		return
 	}
 	if m.Shown == Replaced {
-		// A title that is asked for during a handoff has the task too.
-		p.MaybeSide = p.ToolNames == 0 && handsOver(m.Node)
+		// A title that is asked for during a handoff has the task too, and a summariser is shown the last summary.
+		another := p.ToolNames == 0 && m.Asked.ToolNames != 0 && p.System != m.Asked.System
+		p.MaybeSide = another || p.ToolNames == 0 && handsOver(m.Node)
+		p.Side = p.Side || another && p.asksForSummary(nil, m.Added)
 		return
 	}
 	otherTools, otherSystem := p.ToolNames != m.Asked.ToolNames, p.System != m.Asked.System && p.System != 0

@@ -81,6 +81,15 @@ func TestAnEchoedParent(t *testing.T) {
 		{"by id, with all else changed", []serving{firstStep}, asking(secondPrompt, answered(weatherCall(bergenCall.ID, "Rome"), "Hot")), standing{parent: 1}},
 		{"by a result's id alone", []serving{firstStep}, asking(tripPrompt, bergenRound[1:]), standing{parent: 1}},
 		{"the latest of several", []serving{firstStep, secondStep}, asking(tripPrompt, bergenRound, limaRound), standing{parent: 2}},
+		{
+			"in a retry, and not an earlier answer whose next turn broke", []serving{
+				asking(tripPrompt).gets(textPart("Wet, then windy.")),
+				asking(tripPrompt, fromModel(textPart("Wet, then windy.")), secondPrompt).gets(bergenCall).planned(Plan{Failed: true}),
+				asking(tripPrompt, fromModel(textPart("Wet, then windy.")), secondPrompt, bergenRound).gets(limaCall),
+				asking(tripPrompt, fromModel(textPart("Wet, then windy.")), secondPrompt, bergenRound, limaRound).fails(),
+			},
+			asking(tripPrompt, fromModel(textPart("Wet, then windy.")), secondPrompt, bergenRound, limaRound), standing{parent: 3, retries: 4},
+		},
 		{"before a round of the loop's own", []serving{firstStep}, asking(tripPrompt, bergenRound, answered(callTo("recall", "own_1", "{}"), "Nothing")), standing{parent: 1}},
 		{
 			"by signature", []serving{asking(tripPrompt).gets(signedCall("first")), asking(tripPrompt).gets(signedCall("second"))},
@@ -153,6 +162,10 @@ func TestAReplacedParent(t *testing.T) {
 	replaced := standing{parent: 1, shown: Replaced}
 	checkPlaces(t, []placeCase{
 		{"by a summary in a prompt", kept, asking(fromUser("So far: " + madeUp)), replaced},
+		{
+			"by a summary that the next summariser is shown", kept, asking(fromUser("So far: " + madeUp)).as("You are a summariser."),
+			standing{parent: 1, shown: Replaced, side: true, maybeSide: true},
+		},
 		{"by a summary in the model's role", kept, asking(tripPrompt, fromModel(textPart(madeUp)), fromUser("Go on.")), replaced},
 		{"by a summary's mark alone", kept, asking(fromUser("<notes>" + Mark + "AAAA1111</notes>")), replaced},
 		{"by a summary of a log", quoted, asking(fromUser(tripTask + "\n" + madeUp)), replaced},

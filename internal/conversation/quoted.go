@@ -24,7 +24,7 @@ func (p *Place) findQuoted() {
 	var found *Node
 	shown, top := Quoted, unlike
 	for n := range p.tree.recent() {
-		if n.Failed || n.Side || n.Asked.Digest == p.Digest && n.Asked.System == p.System || echoed != nil && n.Conversation != echoed.Conversation {
+		if n.Failed || n.Side || n.Asked.Digest == p.Digest && n.Asked.System == p.System || echoed != nil && (n.Conversation != echoed.Conversation || n.number < echoed.number) {
 			continue
 		}
 		if n.Aside != nil && p.showsReply(n.Aside, n, all) || p.takesOver(n, all) {

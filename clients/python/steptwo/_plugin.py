@@ -1,5 +1,6 @@
 """The pytest plugin. It starts nothing until a test has the marker, or steptwo_redirect is set."""
 
+import contextlib
 import traceback
 from collections.abc import Generator, Iterator
 from typing import Any
@@ -122,6 +123,9 @@ def _skip(reason: str) -> None:
 def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
     if _RUN not in item.stash:
         return (yield from _unmarked(item))
+    if folder := getattr(item, "funcargs", {}).get("tmp_path"):
+        with contextlib.suppress(Refused):  # A fixture has called the model already.
+            item.stash[_RUN].value("tmp_path", folder)
     raised = None
     try:
         yield

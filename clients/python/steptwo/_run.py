@@ -50,6 +50,10 @@ class Run:
         """The exchanges so far, as in the control API."""
         return self._ask("transcript")["exchanges"] or []
 
+    def value(self, name: str, text: object) -> None:
+        """Names what differs from run to run, such as a port, so that a cassette follows it. Call it before the loop."""
+        self._ask("value", name=name, output=str(text))
+
     def wrap(self, tool: _Tool, name: str | None = None) -> _Tool:
         """Returns your own tool with its runs logged and judged. `name` is the model's name for it."""
         name, signature = name or tool.__name__, inspect.signature(tool)

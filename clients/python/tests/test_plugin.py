@@ -117,6 +117,27 @@ def provider(monkeypatch):
         model.terminate()
 
 
+def test_a_cassette_follows_tmp_path_and_values_and_is_extended(run, provider, monkeypatch):
+    source = """
+    |@pytest.mark.steptwo(cassette="weather.yaml", strict=True, synthetic=True)
+    |def test_agent(steptwo, tmp_path):
+    |    steptwo.value("order", os.environ["ORDER"])
+    |    messages = []
+    |    for prompt in os.environ["PROMPTS"].split():
+    |        ask(f"{prompt} for order {os.environ['ORDER']} in {tmp_path}", messages=messages)"""
+    monkeypatch.setenv("OPENAI_API_KEY", "a-made-up-key-0123456789")
+    for mode, order, prompts, relayed in [
+        ("1", "A-1001", "Weather", 2),
+        ("0", "B-2002", "Weather", 2),
+        ("extend", "C-3003", "Weather Wind", 4),
+        ("0", "D-4004", "Weather Wind", 4),
+    ]:
+        for name, value in {"STEPTWO_RECORD": mode, "ORDER": order, "PROMPTS": prompts}.items():
+            monkeypatch.setenv(name, value)
+        run(source, f"--basetemp={order}").assert_outcomes(passed=1)
+        assert len(provider) == relayed
+
+
 @pytest.mark.parametrize("args", [(), ("-n", "1")])
 def test_a_cassette_is_recorded_with_a_key_that_the_test_never_holds(run, pytester, provider, monkeypatch, args):
     source = """
