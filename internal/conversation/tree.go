@@ -28,6 +28,8 @@ type Plan struct {
 	Calls  []*scenarios.Call
 	// Awaits is set when the script goes on after this turn.
 	Awaits bool
+	// BeforePrompt is set when it goes on with the user's next prompt.
+	BeforePrompt bool
 	// Failed is set for an error or a broken stream. Whole then counts the
 	// parts that were sent to their end.
 	Failed bool

@@ -9,6 +9,7 @@ import (
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // An extension answers, from the cassette that is being extended, the requests that it holds.
@@ -44,6 +45,11 @@ func (x *extension) answer(req cassettes.Request) *cassettes.Response {
 	if r.Codec == nil {
 		e.Tell(func(*judge.Judge) { recorded = e.player.Other(r, req.Body) })
 	} else if e.judge.Decode(r, req.Body, isRetry(req.Header), &e.store) == nil && r.Error == nil {
+		// A warm-up's id must be one that the provider knows, and it adds nothing to a cassette.
+		if r.Request.Wants == wire.WantWarmUp {
+			e.play(r)
+			return nil
+		}
 		if reply := e.play(r); reply != nil && reply.Verbatim != nil {
 			recorded = reply.Verbatim
 			x.turns.Add(1)

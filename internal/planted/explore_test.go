@@ -3,6 +3,7 @@ package planted
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/steptwo/steptwo/harness"
+	"github.com/steptwo/steptwo/harness/reference"
 	"github.com/steptwo/steptwo/internal/provider"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -130,6 +132,23 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 			}
 		}
 		assert.Equal(t, []wire.Outcome{wire.Pass}, outcomes, name)
+	}
+}
+
+func TestAnErrorAtAnEmptyAnswerSkipsThePromptsAfterIt(t *testing.T) {
+	for answer, want := range map[string]wire.Outcome{"{finish: stop}": wire.Skip, "{text: Mild.}": wire.Fail} {
+		scenario, err := scenarios.Parse("empty", []byte(`turns: [{calls: [{}]}, `+answer+`, {prompt: And more., calls: [{}]}]`))
+		require.NoError(t, err)
+		verdict, err := harness.Try(scenario, func(ctx context.Context, run *harness.Run) error {
+			for _, prompt := range run.Prompts() {
+				_, _ = reference.Loop{API: wire.OpenAIChat, Client: run.Client(), Tools: run.Tools()}.Run(ctx, prompt)
+				break
+			}
+			return errors.New("the model said nothing")
+		})
+		require.NoError(t, err)
+		assert.Equal(t, want, verdict.Outcome, "%v", verdict)
+		assert.Equal(t, want == wire.Skip, strings.Contains(verdict.Unlock, "after an error"))
 	}
 }
 

@@ -254,7 +254,7 @@ func (b *builder) settle(next choice) {
 	if n.Whole = len(n.Turn.Parts); t.Break != scenarios.BreakUnfinished {
 		n.Whole = max(0, n.Whole-1)
 	}
-	n.Final = b.r.Policy.AreFinal(calls)
+	n.Final, n.BeforePrompt = b.r.Policy.AreFinal(calls), next.turn != nil && next.turn.Prompt != "" && next.turn.prompt != ""
 	n.Void = n.Turn.Finish == wire.FinishLength && !n.Endless || len(calls) > 0 && !slices.ContainsFunc(n.Calls, func(call *scenarios.Call) bool { return !call.Invalid })
 	n.Void = n.Void && t.recorded == nil
 	// A router that is asked more often than its script has answers starts again.

@@ -203,7 +203,7 @@ func (p *Player) Played(end rules.Ending) (played judge.Played) {
 			played.Skip = cmp.Or(played.Skip, s.skipped)
 		}
 		if s.started && !p.config.Optional {
-			s.unreached(p.prompts, end, &played)
+			s.unreached(p.config.User, p.prompts, end, &played)
 			played.Untested = cmp.Or(played.Untested, s.uncompacted(), p.judge.Calls.Undeclined())
 		}
 		if !s.started && s.skipped.Reason == "" && !p.config.Optional {

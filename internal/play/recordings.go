@@ -167,8 +167,10 @@ func (e *recorded) stale(r *judge.Request) *wire.Finding {
 
 // SoundTurns counts the recorded turns that did not fail.
 func (p *Player) SoundTurns() int {
-	return len(where(p.recordings.turns, func(e *recorded) bool { return !e.plan.Failed }))
+	return len(where(p.recordings.turns, func(e *recorded) bool { return !e.plan.Failed && !e.warmsUp() }))
 }
+
+func (e *recorded) warmsUp() bool { return e.asked() != nil && e.asked().Wants == wire.WantWarmUp }
 
 // describe names an exchange by its place and by how its conversation opens.
 func (e *recorded) describe() string {
@@ -186,7 +188,7 @@ func (all *recordings) unplayed(end rules.Ending) (findings []wire.Finding) {
 	byCassette := map[*cassettes.Cassette][]string{}
 	for _, e := range all.turns {
 		// A failure that the loop did not meet again covers nothing.
-		if !e.played && (e.asked() == nil || e.asked().Wants != wire.WantWarmUp) && (!e.plan.Failed || len(e.cassette.Interactions) == 1) {
+		if !e.played && !e.warmsUp() && (!e.plan.Failed || len(e.cassette.Interactions) == 1) {
 			byCassette[e.cassette] = append(byCassette[e.cassette], "\n  "+e.describe())
 		}
 	}

@@ -141,7 +141,7 @@ func (p *Player) reopens(r *judge.Request, s *script) *turn {
 }
 
 // unreached says what a script that was begun never came to.
-func (s *script) unreached(given int, end rules.Ending, played *judge.Played) {
+func (s *script) unreached(user User, given int, end rules.Ending, played *judge.Played) {
 	if s.subagent != nil && !s.subagent.started {
 		played.Untested = noSubagent
 	}
@@ -152,7 +152,11 @@ func (s *script) unreached(given int, end rules.Ending, played *judge.Played) {
 		case number <= given:
 			played.Unplayed = append(played.Unplayed, rules.Unheard(s.Name, number, t.prompt, end.LoopError()))
 		case t.Prompt != "":
-			played.Untested = cmp.Or(played.Untested, rules.Skipf(givePrompts, "the loop ended before prompt %d, so going on from there was not tested", number))
+			unlock := givePrompts
+			if end.Err != nil && !user.OnePrompt {
+				unlock = "have the loop go on to the next prompt after an error, or use --prompts rerun"
+			}
+			played.Untested = cmp.Or(played.Untested, rules.Skipf(unlock, "the loop ended before prompt %d, so going on from there was not tested", number))
 		}
 		return
 	}

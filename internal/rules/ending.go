@@ -147,7 +147,7 @@ func (e Ending) LoopError() string {
 
 // Excuses reports whether ending at a turn gives the loop a reason for an error.
 func (r *Run) Excuses(n *conversation.Node) bool {
-	return n.Failed || !n.Side && (n.Endless || n.Repeated || n.Unusable || n.Full && n.Awaits || r.paused(n) || !n.Awaits && !plainAnswer(n))
+	return n.Failed || !n.Side && (n.Endless || n.Repeated || n.Unusable || n.Full && n.Awaits || r.paused(n) || (!n.Awaits || n.BeforePrompt && !n.Open()) && !plainAnswer(n))
 }
 
 func (r *Run) paused(n *conversation.Node) bool {
@@ -205,6 +205,8 @@ func (r *Run) CheckTip(n *conversation.Node) (_ wire.Finding, wrong bool) {
 	case n.Final && slices.ContainsFunc(n.Calls, func(call *scenarios.Call) bool { return call.Invalid }):
 		return unvalidatedArguments.Finding(next, "turn %d's final call is not valid, and the loop took it for the answer%s", n.Step, r.LoopError()), true
 	case n.Recorded || r.Optional:
+	case r.Err != nil && r.Stopped == nil && r.Excuses(n):
+		// The player knows whether the loop was given the next prompt.
 	case !n.Follows() && slices.ContainsFunc(r.Tips, func(other *conversation.Node) bool {
 		return other.Script == n.Script && other.Follows() && other.Asked.System != n.Asked.System
 	}):
