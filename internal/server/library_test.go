@@ -165,3 +165,16 @@ func TestBadFilesStopTheStart(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAProblemWithAFileQuotesNoSecret(t *testing.T) {
+	const key = "sk-proj-" + "Zq7Xw2Lm9Rt4Vb6Nc8Kd3Hf5Jg1Ps0Ya"
+	folder := t.TempDir()
+	write(t, folder, "a.yaml", "turns: [{text: Hello}]")
+	f := start(t, Config{ScenarioPaths: []string{folder}})
+	write(t, folder, "a.yaml", "turns: [{text: Hello, finish: "+key+"}]")
+	problems := f.control("POST reset", "").Problems
+	if assert.Len(t, problems, 1) {
+		assert.Contains(t, problems[0], "is not known here")
+		assert.NotContains(t, problems[0], key[:20])
+	}
+}
