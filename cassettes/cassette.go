@@ -10,8 +10,6 @@ import (
 	"errors"
 	"net/http"
 	"time"
-
-	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 // ErrNotCassette is wrapped by the error for a file of some other kind, such as
@@ -19,18 +17,14 @@ import (
 // empty cassette gives a different one.
 var ErrNotCassette = errors.New("not a cassette")
 
-// Limits on what is read. Input past one is refused.
+// MaxFileSize is the most bytes in a file, compressed or not.
+const MaxFileSize = 1 << 30
+
 const (
-	// MaxFileSize is the most bytes in a file, compressed or not.
-	MaxFileSize = 1 << 30
-	// MaxDecompressedSize, plus MaxExpansion times the size of a file, is the
-	// most bytes that the file and its bodies together may decompress to.
-	MaxDecompressedSize = textfile.MaxDecompressedSize
-	MaxExpansion        = textfile.MaxExpansion
-	// MaxAliasSize is the most bytes that a file's YAML aliases may stand for.
-	MaxAliasSize = 64 << 20
-	// MaxDepth is the deepest nesting of a cassette's own YAML or JSON.
-	MaxDepth = 1000
+	// maxAliasSize is the most bytes that a file's YAML aliases may stand for.
+	maxAliasSize = 64 << 20
+	// maxDepth is the deepest nesting of a cassette's own YAML or JSON.
+	maxDepth = 1000
 )
 
 // A Cassette is a sequence of recorded HTTP exchanges.

@@ -60,7 +60,7 @@ func dropFraming(h http.Header) {
 type inflater struct{ limit, used int64 }
 
 func newInflater(fileSize int) *inflater {
-	return &inflater{limit: min(MaxDecompressedSize+MaxExpansion*int64(fileSize), MaxFileSize)}
+	return &inflater{limit: min(textfile.MaxDecompressedSize+textfile.MaxExpansion*int64(fileSize), MaxFileSize)}
 }
 
 // measure counts what a decompressor gives against the allowance, and keeps none of it.

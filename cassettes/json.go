@@ -194,8 +194,8 @@ func (r *jsonReader) null() error {
 // such as escaped surrogate pairs.
 func (r *jsonReader) node() (*yaml.Node, error) {
 	n := &yaml.Node{Kind: yaml.ScalarNode, Line: r.nextLine()}
-	if r.StackDepth() > MaxDepth {
-		return nil, errorAt(n.Line, "nested deeper than the limit of %d", MaxDepth)
+	if r.StackDepth() > maxDepth {
+		return nil, errorAt(n.Line, "nested deeper than the limit of %d", maxDepth)
 	}
 	if r.nodes++; r.nodes > textfile.MaxValues {
 		return nil, textfile.ErrTooManyValues

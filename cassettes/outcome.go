@@ -36,7 +36,8 @@ type failedExchange struct {
 	how string
 	// action is the method and the path's last segment, which outlast a change of host.
 	action string
-	// probe is set for a look-up that found nothing, which clients go on from.
+	// probe is set for a look-up that found nothing, such as a GET of a model that
+	// a host does not list. Clients carry on after one.
 	probe bool
 }
 
@@ -64,9 +65,9 @@ func (o *outcomes) note(order int, in *Interaction, how string) {
 }
 
 // failure says how the recording failed, or "" if it did not. old holds the
-// outcomes of the cassette that it would replace. A failure that is there too
-// was recorded on purpose, or is one that the loop goes on from, unless it ends
-// this recording sooner.
+// outcomes of the cassette that it would replace. A failure that the old one has
+// too does not count, since the test expects it, unless this recording ends in
+// it after fewer good exchanges.
 func (o *outcomes) failure(old *outcomes) (worst string) {
 	known := map[failedExchange]bool{}
 	for _, f := range old.failed {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 // lingering is how long the upstream may take to end a response after the
@@ -104,7 +106,7 @@ func (b *relay) fill() error {
 		if source, err = decompressors[coding](buffered); err != nil {
 			return err
 		}
-		limit = MaxDecompressedSize
+		limit = textfile.MaxDecompressedSize
 	}
 	buffer := make([]byte, 32<<10)
 	for total := 0; total <= limit; {

@@ -155,7 +155,7 @@ func TestTheNameAsksForCompression(t *testing.T) {
 }
 
 func TestWhatIsCompressedIsNeverTakenForABomb(t *testing.T) {
-	const size = MaxDecompressedSize + 16<<20
+	const size = textfile.MaxDecompressedSize + 16<<20
 	for _, name := range []string{"c.gz", "c.zst"} {
 		var file bytes.Buffer
 		require.NoError(t, textfile.Compress(name, &file, func(w io.Writer) (err error) {

@@ -3,7 +3,6 @@ package cassettes
 import (
 	"bufio"
 	"bytes"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
@@ -45,9 +43,10 @@ func (c *Cassette) Write(w io.Writer, redact ...Redaction) error {
 	}
 	s, out := c.scrubber(redact), bufio.NewWriter(w)
 	_, _ = out.WriteString(fileHeader(c.Synthetic, s.withoutSecrets(c.Values))) // Flush reports a failure to write
+	var entry []byte
 	for i, in := range c.Interactions {
-		entry, err := encodeEntry(s.scrub(in))
-		if err != nil {
+		var err error
+		if entry, err = appendEntry(entry[:0], s.scrub(in)); err != nil {
 			return err
 		}
 		_, _ = out.WriteString(entryHeader(i))
@@ -132,7 +131,7 @@ type (
 		ProtoMinor    int         `yaml:"proto_minor"`
 		ContentLength int         `yaml:"content_length"`
 		Headers       http.Header `yaml:"headers"`
-		Body          *yaml.Node  `yaml:"body"`
+		Body          string      `yaml:"body"` // left empty, for appendBody to fill in
 	}
 	vcrRequest struct {
 		Method  string     `yaml:"method"`
@@ -150,8 +149,8 @@ type (
 	}
 )
 
-// encodeEntry writes an interaction that has been scrubbed.
-func encodeEntry(in Interaction) ([]byte, error) {
+// appendEntry writes an interaction that has been scrubbed.
+func appendEntry(out []byte, in Interaction) ([]byte, error) {
 	req, res := &in.Request, &in.Response
 	host := ""
 	if u, err := url.Parse(req.URL); err == nil {
@@ -168,28 +167,18 @@ func encodeEntry(in Interaction) ([]byte, error) {
 			Code:     res.Status,
 		},
 	}
-	// The library goes by characters, and takes fifty times the size of what it
-	// writes. A request is most of a cassette, and nearly always one line of
-	// text, so that is put in afterwards.
-	var line []byte
-	if body := req.Body; len(body) > 0 && body[0] > ' ' && printable(body) == len(body) && !bytes.Contains(body, []byte("\n")) {
-		line = bytes.ReplaceAll(body, []byte("'"), []byte("''"))
-		entry.Request.Message.Body = bodyNode(nil)
-	} else {
-		entry.Request.Message.Body = bodyNode(body)
-	}
-	entry.Response.Message.Body = bodyNode(res.Body)
 	text, err := yaml.Dump([]vcrInteraction{entry}, yaml.WithLineWidth(-1))
 	if err != nil {
 		return nil, err
 	}
 	text[0] = ' ' // the item's dash is in its entryHeader
-	if line == nil {
-		return text, nil
+	out = slices.Grow(out, len(text)+(len(req.Body)+len(res.Body))*9/8)
+	for _, body := range [][]byte{req.Body, res.Body} {
+		const key, empty = "\n    body: ", "''"
+		before, after, _ := bytes.Cut(text, []byte(key+empty))
+		out, text = appendBody(append(append(out, before...), key...), body), after
 	}
-	const key = "\n    body: '"
-	at := bytes.Index(text, []byte(key)) + len(key)
-	return slices.Concat(text[:at], line, text[at:]), nil
+	return append(out, text...), nil
 }
 
 func newMessage(h http.Header, body []byte) vcrMessage {
@@ -208,18 +197,4 @@ func formatChunks(chunks []Chunk) string {
 
 func formatDuration(d time.Duration) string {
 	return strings.Replace(max(d, 0).String(), "µ", "u", 1)
-}
-
-// bodyNode picks the most readable style that every YAML reader gets right.
-func bodyNode(body []byte) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: string(body), Style: yaml.SingleQuotedStyle}
-	switch {
-	case !utf8.Valid(body):
-		n.Tag, n.Value, n.Style = "!!binary", base64.StdEncoding.EncodeToString(body), 0
-	case bytes.ContainsAny(body, "\r\u0085\u2028\u2029") || len(body) > 0 && body[0] <= ' ':
-		n.Style = yaml.DoubleQuotedStyle
-	case bytes.Contains(body, []byte("\n")):
-		n.Style = yaml.LiteralStyle
-	}
-	return n
 }

@@ -137,3 +137,13 @@ func BenchmarkLoad(b *testing.B) {
 		}
 	}
 }
+
+func TestABodyIsSavedInItsMostReadableStyle(t *testing.T) {
+	for body, want := range map[string]string{
+		"": "''", "it's é": "'it''s é'", "\xff": "!!binary /w==",
+		"{\n  1\n}": "|-\n      {\n        1\n      }", "a\n": "|\n      a", "a\n\nb\n\n": "|+\n      a\n\n      b\n",
+		"a \nb": `"a \nb"`, " a": `" a"`, "\"é\u2028\"\r\n": `"\"é\u2028\"\r\n"`,
+	} {
+		assert.Equal(t, want, string(appendBody(nil, []byte(body))))
+	}
+}

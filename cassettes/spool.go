@@ -18,6 +18,7 @@ type spool struct {
 	file      *os.File   // nil until there is an entry
 	size      int64
 	entries   []spooled
+	buffer    []byte // of the latest entry, for the next
 }
 
 // A spooled is the place of an entry in the spool's file.
@@ -33,10 +34,11 @@ const endOfDocument = "---\n"
 
 // add appends an interaction that s has scrubbed.
 func (p *spool) add(order int, in Interaction, s *scrubber) error {
-	entry, err := encodeEntry(in)
+	entry, err := appendEntry(p.buffer[:0], in)
 	if err != nil {
 		return err
 	}
+	p.buffer = entry
 	if err := p.open(); err != nil {
 		return err
 	}
@@ -110,7 +112,7 @@ func (p *spool) copyTo(w io.Writer, s *scrubber) error {
 		} else {
 			var in Interaction
 			if in, err = p.rescrubbed(at, s); err == nil {
-				entry, err = encodeEntry(in)
+				entry, err = appendEntry(entry[:0], in)
 			}
 		}
 		if err != nil {

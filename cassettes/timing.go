@@ -2,7 +2,6 @@ package cassettes
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
@@ -13,19 +12,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/textfile"
 )
 
 // A fingerprint is the same for two interactions that differ only in timing.
-type fingerprint struct{ request, response [sha256.Size]byte }
+type fingerprint struct{ request, response uint64 }
 
 func fingerprintOf(in *Interaction) (f fingerprint) {
-	h := sha256.New()
+	var h hash.Hash64 = xxhash.New()
 	fmt.Fprintf(h, "%q %q", in.Request.Method, withoutFreePort(in.Request.URL))
 	hashHeader(h, in.Request.Header)
 	h.Write(in.Request.Body)
-	h.Sum(f.request[:0])
+	f.request = h.Sum64()
 
 	h.Reset()
 	fmt.Fprint(h, in.Response.Status, in.Response.Broken)
@@ -37,7 +38,7 @@ func fingerprintOf(in *Interaction) (f fingerprint) {
 			}
 		}
 	}
-	h.Sum(f.response[:0])
+	f.response = h.Sum64()
 	return f
 }
 
@@ -93,8 +94,8 @@ func hashMembers(h hash.Hash, object jsontree.Node) {
 var errDiffers = errors.New("the recordings differ")
 
 // holds reports whether the file is already what writing these interactions
-// would give, apart from its values and from timing. That includes the order of different requests,
-// since a client's concurrent requests race.
+// would give, apart from its values, its timing, and the order of different
+// requests, which race when a client sends them together.
 func holds(path string, synthetic bool, values map[string]string, prints []fingerprint) bool {
 	file, err := os.Open(path)
 	if err != nil {
@@ -109,7 +110,7 @@ func holds(path string, synthetic bool, values map[string]string, prints []finge
 	if _, err := content.ReadAt(start, 0); err != nil || textfile.CompressionNamed(path) != textfile.CompressionOf(start) {
 		return false
 	}
-	replies, left := map[[sha256.Size]byte][][sha256.Size]byte{}, len(prints)
+	replies, left := map[uint64][]uint64{}, len(prints)
 	for _, f := range prints {
 		replies[f.request] = append(replies[f.request], f.response)
 	}

@@ -12,6 +12,9 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
 // leastValue is the length below which a value would be found everywhere.
@@ -132,6 +135,8 @@ func isPath(text string) bool {
 type sightings struct {
 	unseen map[string]moves
 	values map[string]string
+	// previous is the request before, whose text the next mostly repeats.
+	previous string
 }
 
 func newSightings(named map[string]string) *sightings {
@@ -149,9 +154,20 @@ func newSightings(named map[string]string) *sightings {
 }
 
 func (s *sightings) note(in *Interaction) {
+	request := in.Request.Body
+	previous := s.previous
+	s.previous = string(request)
+	repeated := phrase.Shared(previous, s.previous)
+	text, frames := unframed(in.Response.Body)
 	maps.DeleteFunc(s.unseen, func(_ string, value moves) bool {
-		text, frames := unframed(in.Response.Body)
-		return len(value.find(in.Request.Body)) > 0 || len(value.search(text, len(frames) > 0)) > 0
+		if len(value) == 0 {
+			return false
+		}
+		// The bytes on either side say whether a value stands whole.
+		const context = 8
+		from := max(0, repeated-len(value[0].from)-2*context)
+		return slices.ContainsFunc(value.find(request[from:]), func(m secret.Match) bool { return from == 0 || m.Start >= context }) ||
+			len(value.search(text, len(frames) > 0)) > 0
 	})
 }
 

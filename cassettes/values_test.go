@@ -111,3 +111,17 @@ func FuzzMoves(f *testing.F) {
 		}
 	})
 }
+
+func TestAValueIsSeenWhereARequestPartsFromTheOneBefore(t *testing.T) {
+	const value = "order-1234"
+	history := strings.Repeat("x"+value+" ", 10) // never whole
+	for cut := range len(history) {
+		s := newSightings(map[string]string{"order": value})
+		for _, request := range []string{history, history[:cut] + "!", history[:cut] + " " + value + "5"} {
+			s.note(new(simple(request, "")))
+		}
+		require.Empty(t, s.seen()["order"], "cut at %d", cut)
+		s.note(new(simple(history[:cut]+" "+value+".", "")))
+		require.Equal(t, value, s.seen()["order"], "cut at %d", cut)
+	}
+}

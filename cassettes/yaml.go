@@ -29,7 +29,7 @@ func loadYAML(data []byte, skipped int, known *aliases) (*yaml.Node, error) {
 	if declared := known.declare(data); declared != nil {
 		data, skipped = append(declared, data...), skipped-1
 	}
-	loader, err := yaml.NewLoader(bytes.NewReader(data), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(MaxDepth))))
+	loader, err := yaml.NewLoader(bytes.NewReader(data), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
 	if err != nil {
 		return nil, err
 	}
@@ -126,8 +126,8 @@ func (a *aliases) resolve(n *yaml.Node, skipped int) (int, error) {
 		if target.node == nil {
 			return 0, errorAt(skipped+child.Line, "the alias refers to a value that contains it")
 		}
-		if a.expanded += target.size; a.expanded > MaxAliasSize {
-			return 0, errorAt(skipped+child.Line, "aliases expand past the limit of %d MB", MaxAliasSize>>20)
+		if a.expanded += target.size; a.expanded > maxAliasSize {
+			return 0, errorAt(skipped+child.Line, "aliases expand past the limit of %d MB", maxAliasSize>>20)
 		}
 		n.Content[i] = target.node
 		size += target.size

@@ -33,7 +33,7 @@ func Compare(old, now *Outline) (hunks []Hunk) {
 	}
 	seen := map[string]int{}
 	add := func(t *thread, it item, lines []string) {
-		// Whole texts that come or go are each part of a story, so only edits are merged.
+		// An edit is shown once. A message that is added or removed is shown each time, or its conversation could not be followed.
 		key := it.label + "\x00" + strings.Join(lines, "\n")
 		if at, ok := seen[key]; ok && (isEdit(lines) || hunks[at].Conversation != t.number && isStanding(it.label)) {
 			hunks[at].Repeats++
@@ -70,12 +70,6 @@ func isEdit(lines []string) bool {
 	return slices.ContainsFunc(lines, func(line string) bool { return line[0] != lines[0][0] })
 }
 
-// isStanding reports whether a label is of something that conversations share.
-func isStanding(label string) bool {
-	kind, _, _ := strings.Cut(label, " ")
-	return slices.Contains([]string{"endpoint", "model", "mode", "setting", "tool", "output", "system"}, kind) || label == "reasoning setting"
-}
-
 func keys(items []item) []string {
 	return mapItems(items, func(it item) string { return it.label + "\x00" + it.text })
 }
@@ -91,7 +85,8 @@ func mapItems(items []item, f func(item) string) []string {
 }
 
 // pairThreads finds each conversation's counterpart, or gives it an empty one.
-// Their order says little, since concurrent ones race.
+// Their order says little, since concurrent ones race. So they are paired by a
+// series of keys, from all that they say down to nothing at all.
 func pairThreads(old, now []*thread) (pairs [][2]*thread) {
 	only := func(wanted func(label string) bool) func(*thread) string {
 		return func(t *thread) string {

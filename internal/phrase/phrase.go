@@ -32,6 +32,10 @@ func Shorten(s string, n int) string {
 
 // Shared returns the number of bytes with which both texts begin.
 func Shared(a, b string) (n int) {
+	const block = 256 // Comparing strings is many times faster than comparing bytes.
+	for n+block <= min(len(a), len(b)) && a[n:n+block] == b[n:n+block] {
+		n += block
+	}
 	for n < min(len(a), len(b)) && a[n] == b[n] {
 		n++
 	}

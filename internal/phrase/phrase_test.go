@@ -28,6 +28,10 @@ func TestPhrases(t *testing.T) {
 	assert.Equal(t, "caf…", Shorten("café", 4))
 	assert.Equal(t, 3, Shared("Paris", "Parma"))
 	assert.Equal(t, 3, Shared("Paris", "Par"))
+	for _, n := range []int{255, 256, 257, 600} {
+		same := strings.Repeat("a", n)
+		assert.Equal(t, n, Shared(same+"b"+same, same+"c"+same))
+	}
 	assert.Equal(t, "a or b", Join([]string{"a", "b"}, " or "))
 	assert.Equal(t, `'it'\''s $HOME'`, ShellQuote("it's $HOME"))
 }
