@@ -40,6 +40,7 @@ func Stream(w io.Writer, r io.Reader, name string, o Options) ([]Note, error) {
 	case err != nil:
 	case in.recording != nil:
 		c.noteFile(in)
+		in.text = nil // a third of the memory
 		if in.recording, err = c.cassette(in.recording); err == nil {
 			err = in.recording.Write(w)
 		}
