@@ -19,16 +19,12 @@ var userModules = map[string]string{
 	"github.com/aws/smithy-go":                 "Bedrock's binary streams",
 	"github.com/cespare/xxhash/v2":             "digests of histories, and ids",
 	"github.com/coder/websocket":               "the Responses API over a WebSocket",
-	"github.com/go-faster/errors":              "jx imports it",
-	"github.com/go-faster/jx":                  "the pass over each request",
 	"github.com/go-json-experiment/json":       "jsontext: JSON by the token, and quoting",
 	"github.com/google/go-cmp":                 "differences in failure text",
 	"github.com/klauspost/compress":            ".zst and .gz cassettes",
 	"github.com/rogpeppe/go-internal":          "the lock and rename that replace a cassette",
 	"github.com/santhosh-tekuri/jsonschema/v5": "tools' schemas",
-	"github.com/segmentio/asm":                 "jx imports it",
 	"go.yaml.in/yaml/v4":                       "scenarios and cassettes",
-	"golang.org/x/sys":                         "jx imports it",
 	"golang.org/x/text":                        "files saved as UTF-16",
 }
 

@@ -23,12 +23,17 @@ type Decoder struct {
 
 // DecodeRequest reads a request's body. It fails only if that is not a JSON object.
 func DecodeRequest(codec Codec, route Route, body []byte) (*wire.Request, error) {
+	return DecodeStep(codec, route, body, nil)
+}
+
+// DecodeStep is [DecodeRequest] for a request that may go on from a recent one.
+func DecodeStep(codec Codec, route Route, body []byte, recent *jsontree.Recent) (*wire.Request, error) {
 	traits := codec.Traits()
-	doc, err := jsontree.Parse(body, traits.Opaque...)
+	doc, err := recent.Parse(body, traits.Opaque...)
 	if err != nil {
 		return nil, err
 	}
-	defer doc.Release()
+	defer recent.Keep(doc)
 	if kind := doc.Root().Kind(); kind != jsontree.Object {
 		return nil, fmt.Errorf("the body is a JSON %s, not an object", kind)
 	}

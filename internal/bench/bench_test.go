@@ -19,7 +19,7 @@ func BenchmarkWholeTest(b *testing.B) {
 // BenchmarkConversation is the server's workload without its sockets, for profiling.
 func BenchmarkConversation(b *testing.B) {
 	for _, w := range workloads {
-		b.Run(w.name, func(b *testing.B) { overlap(b, w, connections) })
+		b.Run(w.name, func(b *testing.B) { overlap(b, w, min(connections, w.conversations)) })
 	}
 	b.Run("500 at once", func(b *testing.B) { overlap(b, workloads[0], 500) })
 }
@@ -27,7 +27,7 @@ func BenchmarkConversation(b *testing.B) {
 // overlap keeps so many conversations waiting for their second step.
 func overlap(b *testing.B, w workload, waiting int) {
 	s, err := stub.New(stub.Config{Memory: 6 << 20, Scenarios: []scenarios.Scenario{{Turns: []scenarios.Turn{
-		{Calls: []scenarios.Call{{Name: toolName, Arguments: w.callArguments()}}, Chunk: chunkSize},
+		{Calls: []scenarios.Call{{Name: toolName, Arguments: w.callArguments()}}, Chunk: chunkSize, Repeat: w.steps() - 1},
 		{Text: w.finalText(), Chunk: chunkSize},
 	}}}})
 	must(err)

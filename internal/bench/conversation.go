@@ -28,6 +28,8 @@ type workload struct {
 	size int
 	// deltas, if set, makes every reply a stream of this many.
 	deltas int
+	// rounds, if set, makes a conversation go on for so many calls, each with a result of 5 KB.
+	rounds int
 	// conversations is how many make one measurement.
 	conversations int
 }
@@ -77,6 +79,21 @@ func (w workload) history() []byte {
 	return body
 }
 
+// steps counts the requests of one conversation.
+func (w workload) steps() int { return max(w.rounds, 1) + 1 }
+
+// results returns the JSON of what each of a conversation's calls gets.
+func (w workload) results() (results []string) {
+	if w.rounds == 0 {
+		return []string{`"18 C"`}
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	for range w.rounds {
+		results = append(results, quote(prose(random, 4700)))
+	}
+	return results
+}
+
 // callArguments and finalText have a length that gives the workload's deltas.
 func (w workload) callArguments() string {
 	if w.deltas == 0 {
@@ -94,7 +111,11 @@ func (w workload) finalText() string {
 
 const chunkSize = 4
 
-// A talker holds two-step conversations, each with a question of its own.
+// aimock chooses a reply by the latest call's id, and does not count steps. So the
+// talker, which is always given againID, asks for the answer by sending lastID.
+const againID, lastID = "again", "last"
+
+// A talker holds conversations, each with a question of its own.
 type talker struct {
 	client *http.Client
 	url    string
@@ -104,10 +125,11 @@ type talker struct {
 	reply bytes.Buffer
 	// echoed and final are the JSON of the call's arguments, and a piece of the last reply.
 	echoed, final string
+	results       []string
 }
 
 func newTalker(w workload, client *http.Client, base string) *talker {
-	t := &talker{client: client, url: base + path, body: w.history(), echoed: quote(w.callArguments()), final: w.finalText()[:chunkSize]}
+	t := &talker{client: client, url: base + path, body: w.history(), echoed: quote(w.callArguments()), final: w.finalText()[:chunkSize], results: w.results()}
 	t.start = len(t.body)
 	return t
 }
@@ -128,15 +150,20 @@ func (t *talker) open(number int) error {
 }
 
 func (t *talker) finish() error {
-	_, rest, found := bytes.Cut(t.reply.Bytes(), []byte(`"id":"call_`))
-	if !found {
-		return fmt.Errorf("no call in %.300s", t.reply.Bytes())
-	}
-	id := rest[:bytes.IndexByte(rest, '"')]
-	t.body = fmt.Appendf(t.body, `,{"role":"assistant","content":null,"tool_calls":[{"id":"call_%s","type":"function","function":{"name":"%s","arguments":%s}}]}`+
-		`,{"role":"tool","tool_call_id":"call_%s","content":"18 C"}`, id, toolName, t.echoed, id)
-	if err := t.send(); err != nil {
-		return err
+	for i, result := range t.results {
+		_, rest, found := bytes.Cut(t.reply.Bytes(), []byte(`"id":"call_`))
+		if !found {
+			return fmt.Errorf("no call in %.300s", t.reply.Bytes())
+		}
+		id := string(rest[:bytes.IndexByte(rest, '"')])
+		if id == againID && i == len(t.results)-1 {
+			id = lastID
+		}
+		t.body = fmt.Appendf(t.body, `,{"role":"assistant","content":null,"tool_calls":[{"id":"call_%s","type":"function","function":{"name":"%s","arguments":%s}}]}`+
+			`,{"role":"tool","tool_call_id":"call_%s","content":%s}`, id, toolName, t.echoed, id, result)
+		if err := t.send(); err != nil {
+			return err
+		}
 	}
 	if !bytes.Contains(t.reply.Bytes(), []byte(`"content":"`+t.final)) {
 		return fmt.Errorf("no final text in %.300s", t.reply.Bytes())

@@ -73,7 +73,7 @@ func inProcess(dir string, w workload) [3]func(*testing.B) {
 }
 
 func compareInProcess(dir string) {
-	for _, w := range workloads[:2] {
+	for _, w := range chosen(workloads[:2]) {
 		var micros [3][]float64
 		benchmarks := inProcess(dir, w)
 		for range *rounds {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -17,6 +18,7 @@ var (
 	steptwo = flag.String("steptwo", "bin/steptwo", "the command to measure")
 	aimock  = flag.String("aimock", "internal/bench/node_modules/@copilotkit/aimock/dist/cli.js", "aimock's script")
 	rounds  = flag.Int("rounds", 5, "how often to take each figure; the median is shown")
+	only    = flag.String("only", "", "measure only the workloads whose names hold this text")
 	canned  = flag.String("canned", "", "serve canned replies on this address, and measure nothing")
 )
 
@@ -42,6 +44,10 @@ func must(err error) {
 	if err != nil {
 		log.Panic(err)
 	}
+}
+
+func chosen(all []workload) []workload {
+	return slices.DeleteFunc(slices.Clone(all), func(w workload) bool { return !strings.Contains(w.name, *only) })
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

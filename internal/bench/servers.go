@@ -22,17 +22,19 @@ var workloads = []workload{
 	{name: "100 KB", size: 100 << 10, conversations: 800},
 	{name: "2 MB", size: 2 << 20, conversations: 48},
 	{name: "a reply of 200 deltas", size: 2 << 10, deltas: 200, conversations: 2000},
+	{name: "200 steps that grow to 1 MB", size: 2 << 10, rounds: 199, conversations: 4},
 }
 
 // contenders returns the command line of each server, with its default
-// settings, playing the same two turns on the port that replaces PORT.
+// settings, playing the same turns on the port that replaces PORT.
 func contenders(dir string, w workload) [][]string {
 	scenario, fixtures := filepath.Join(dir, "weather.json"), filepath.Join(dir, "fixtures.json")
-	must(os.WriteFile(scenario, fmt.Appendf(nil, `{"turns":[{"calls":[{"name":"%s","arguments":%s}],"chunk":%d},{"text":"%s","chunk":%[3]d}]}`,
-		toolName, w.callArguments(), chunkSize, w.finalText()), 0o600))
-	must(os.WriteFile(fixtures, fmt.Appendf(nil, `{"fixtures":[{"match":{"toolCallId":"call_1"},"response":{"content":"%s"}},`+
-		`{"match":{"userMessage":"%s"},"response":{"toolCalls":[{"id":"call_1","name":"%s","arguments":%s}]}}]}`,
-		w.finalText(), question, toolName, quote(w.callArguments())), 0o600))
+	must(os.WriteFile(scenario, fmt.Appendf(nil, `{"turns":[{"calls":[{"name":"%s","arguments":%s}],"chunk":%d,"repeat":%[5]d},{"text":"%[4]s","chunk":%[3]d}]}`,
+		toolName, w.callArguments(), chunkSize, w.finalText(), w.steps()-1), 0o600))
+	call := fmt.Sprintf(`{"toolCalls":[{"id":"call_%s","name":"%s","arguments":%s}]}`, againID, toolName, quote(w.callArguments()))
+	must(os.WriteFile(fixtures, fmt.Appendf(nil, `{"fixtures":[{"match":{"toolCallId":"call_%s"},"response":{"content":"%s"}},`+
+		`{"match":{"toolCallId":"call_%s"},"response":%s},{"match":{"userMessage":"%s"},"response":%[4]s}]}`,
+		lastID, w.finalText(), againID, call, question), 0o600))
 	self, err := os.Executable()
 	must(err)
 	return [][]string{
@@ -44,7 +46,7 @@ func contenders(dir string, w workload) [][]string {
 
 func compareServers(dir string) {
 	var starts [3][]float64
-	for _, w := range workloads {
+	for _, w := range chosen(workloads) {
 		var cpu, memory [3][]float64
 		for range *rounds {
 			for i, command := range contenders(dir, w) {
@@ -52,7 +54,7 @@ func compareServers(dir string) {
 				s.load(w, w.conversations/2) // lets Node compile, and heaps grow
 				before := s.cpu()
 				s.load(w, w.conversations)
-				cpu[i] = append(cpu[i], float64(s.cpu()-before)/1e3/float64(2*w.conversations))
+				cpu[i] = append(cpu[i], float64(s.cpu()-before)/1e3/float64(w.steps()*w.conversations))
 				memory[i] = append(memory[i], s.peakMegabytes())
 				starts[i] = append(starts[i], s.firstAnswer.Seconds()*1e3)
 				s.stop(i == 0)
@@ -103,6 +105,7 @@ func start(command []string) *server {
 
 func (s *server) load(w workload, conversations int) {
 	last := s.asked.Load() + int64(conversations)
+	defer s.asked.Store(last)
 	var group sync.WaitGroup
 	for range connections {
 		t := newTalker(w, s.client, s.base)

@@ -11,7 +11,7 @@ const (
 	// maxWaiting is the room for conversations under way, whose verdicts need their requests.
 	maxWaiting = 64 << 20
 	// maxThin is the room for the last turns of conversations, without their
-	// requests: about four thousand. Their earlier turns get a quarter as much.
+	// requests: about four thousand with short prompts. Their earlier turns get a quarter as much.
 	maxThin = 4 << 20
 	// maxForgotten is how many ids of dropped turns are known, at least.
 	maxForgotten = 1 << 15
@@ -119,7 +119,8 @@ func (t *Tree) settle(n *Node) {
 
 func (n *Node) thinSize() int {
 	size := 1000
-	if n.Step == 1 {
+	if n.IsTip() {
+		// A conversation's turns share it, and the last of them is the last to go.
 		size += n.Store.Bytes()
 	}
 	for i := range n.Turn.Parts {

@@ -2,6 +2,8 @@ package jsontree
 
 import (
 	"encoding/json"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -81,6 +83,45 @@ func TestAnyValueIsReadAndEqualsItsIndentedForm(t *testing.T) {
 		agreeWithStandardLibrary(t, indented)
 		assert.True(t, Same(string(compact), string(indented)))
 		assert.NotContains(t, OneLine(string(indented)), "\n")
+	})
+}
+
+// Every byte is tried at every place of the words in which strings are read.
+func TestEachByteOfAStringIsChecked(t *testing.T) {
+	for c := range 256 {
+		for at := range 36 {
+			for _, escape := range []string{"", `\`, `\u00`} {
+				agreeWithStandardLibrary(t, []byte(`["`+strings.Repeat("é"[at%2:], at/2)+escape+string([]byte{byte(c)})+strings.Repeat("0", at%19)+`"]`))
+			}
+		}
+	}
+	for depth, valid := range map[int]bool{maxDepth: true, maxDepth + 1: false} {
+		assert.Equal(t, valid, Valid(strings.Repeat("[", depth)+strings.Repeat("]", depth)))
+	}
+}
+
+func TestADocumentThatGoesOnFromAnotherIsIndexedAsIfAlone(t *testing.T) {
+	start := `{"schema":{"a":[1]},"messages":[` + strings.Repeat(`{"role":"user","content":"Some words.\n"},`, leastReused/32)
+	rapid.Check(t, func(t *rapid.T) {
+		var recent Recent
+		tail, _ := json.Marshal(rapid.SliceOfN(values(2), 1, 4).Draw(t, "tail"))
+		earlier := []byte(start + string(tail[1:]) + `,"n":12}`)
+		doc, err := recent.Parse(earlier, "schema")
+		require.NoError(t, err)
+		recent.Keep(doc)
+
+		cut := len(start) + rapid.IntRange(0, len(earlier)-len(start)).Draw(t, "cut")
+		more := rapid.SampledFrom([]string{"", "3", `"`, ",1", `,{"a":"b"}`, "]", "\\"}).Draw(t, "more")
+		later := slices.Concat(earlier[:cut], []byte(more), earlier[cut:], []byte(" "))
+		want, wantErr := Parse(later, "schema")
+		require.Len(t, recent.kept, 1)
+		got, err := recent.Parse(later, "schema")
+		require.Equal(t, wantErr, err)
+		require.Empty(t, recent.kept, "the earlier index must have been taken")
+		if err == nil {
+			require.True(t, slices.Equal(want.entries, got.entries))
+		}
+		runtime.KeepAlive(earlier)
 	})
 }
 

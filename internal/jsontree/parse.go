@@ -7,11 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"unsafe"
 
-	"github.com/go-faster/jx"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -21,8 +19,9 @@ type Doc struct {
 	source  string
 	entries []entry
 	opaque  []string
-	// jx indexes escaped text about a fifth faster than jsontext, which words errors better.
-	decoder jx.Decoder
+	// earlier is the index of a document that begins with so many of the same bytes.
+	earlier []entry
+	shared  int32
 }
 
 // An entry is one value. Its descendants follow it, up to the index next.
@@ -52,19 +51,22 @@ var (
 // use. Objects under a key named in opaque are validated but not indexed: they
 // have a Raw and no members, which suits schemas and arguments.
 func Parse(data []byte, opaque ...string) (*Doc, error) {
+	return docs.Get().(*Doc).parse(data, opaque)
+}
+
+func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+func (d *Doc) parse(data []byte, opaque []string) (*Doc, error) {
 	if len(data) > maxSize {
 		return nil, fmt.Errorf("JSON of %d bytes is over the limit of %d", len(data), maxSize)
 	}
-	doc := docs.Get().(*Doc)
-	doc.source = unsafe.String(unsafe.SliceData(data), len(data))
-	doc.opaque = opaque
-	doc.decoder.ResetBytes(slices.Clip(data))
-	end, err := doc.index(entry{}, 0)
-	if err == nil && len(bytes.TrimLeft(data[end:], " \t\r\n")) == 0 {
-		return doc, nil
+	d.source, d.opaque = asString(data), opaque
+	end := d.value(entry{}, skipSpace(d.source, 0), 0, true)
+	if d.earlier = nil; end != invalid && skipSpace(d.source, end) == len(data) {
+		return d, nil
 	}
-	doc.Release()
-	if errors.Is(err, errTooMany) {
+	full := end == invalid && len(d.entries) == MaxValues
+	if d.Release(); full {
 		return nil, errTooMany
 	}
 	return nil, describe(data)
@@ -77,7 +79,10 @@ func ParseString(s string, opaque ...string) (*Doc, error) { return Parse(Bytes(
 func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // Valid reports whether s is one JSON value.
-func Valid(s string) bool { return jsontext.Value(Bytes(s)).IsValid(lenient...) }
+func Valid(s string) bool {
+	end := (&Doc{source: s}).value(entry{}, skipSpace(s, 0), 0, false)
+	return end != invalid && skipSpace(s, end) == len(s)
+}
 
 // Root returns the document's top value.
 func (d *Doc) Root() Node { return Node{doc: d} }
@@ -85,76 +90,10 @@ func (d *Doc) Root() Node { return Node{doc: d} }
 // Release lets the index be reused.
 func (d *Doc) Release() {
 	d.source, d.entries = "", d.entries[:0]
-	d.decoder.ResetBytes(nil)
 	docs.Put(d)
 }
 
 var errTooMany = fmt.Errorf("JSON has more than %d values, which is the limit", MaxValues)
-
-// index completes e with the value that follows an offset, and returns where that ends.
-func (d *Doc) index(e entry, offset int32) (end int32, err error) {
-	at := len(d.entries)
-	if at == MaxValues {
-		return 0, errTooMany
-	}
-	if e.start = d.skipSeparators(offset); int(e.start) == len(d.source) {
-		return 0, io.ErrUnexpectedEOF
-	}
-	e.first = d.source[e.start]
-	d.entries = append(d.entries, e)
-	switch {
-	case e.first == '[':
-		end, err = d.indexItems(e.start + 1)
-	case e.first == '{' && (e.keyEnd == 0 || !slices.Contains(d.opaque, d.source[e.keyStart+1:e.keyEnd-1])):
-		end, err = d.indexMembers(e.start + 1)
-	default:
-		var raw []byte
-		raw, err = d.decoder.Raw()
-		// It is a slice of the source, so its capacity says where it lies.
-		end = int32(len(d.source) - cap(raw) + len(raw))
-	}
-	d.entries[at].end, d.entries[at].next = end, int32(len(d.entries))
-	return end, err
-}
-
-func (d *Doc) indexItems(offset int32) (end int32, err error) {
-	items, err := d.decoder.ArrIter()
-	for err == nil && items.Next() {
-		offset, err = d.index(entry{}, offset)
-	}
-	if err == nil {
-		err = items.Err()
-	}
-	return d.skipSeparators(offset) + 1, err
-}
-
-func (d *Doc) indexMembers(offset int32) (end int32, err error) {
-	members, err := d.decoder.ObjIter()
-	for err == nil && members.Next() {
-		e := entry{keyStart: d.skipSeparators(offset)}
-		rest := Bytes(d.source[e.keyStart:])
-		e.keyEnd = e.keyStart + int32(len(members.Key())) + 2
-		// A key with escapes is given as a copy, whose length is not the literal's.
-		if e.escapedKey = unsafe.SliceData(members.Key()) != &rest[1]; e.escapedKey {
-			literal, _ := jx.DecodeBytes(rest).Raw()
-			e.keyEnd = e.keyStart + int32(len(literal))
-		}
-		offset, err = d.index(e, e.keyEnd)
-	}
-	if err == nil {
-		err = members.Err()
-	}
-	return d.skipSeparators(offset) + 1, err
-}
-
-func (d *Doc) skipSeparators(offset int32) int32 {
-	for ; int(offset) < len(d.source); offset++ {
-		if c := d.source[offset]; c > ' ' && c != ',' && c != ':' {
-			break
-		}
-	}
-	return offset
-}
 
 // A SyntaxError says where and why a document is not JSON.
 type SyntaxError struct {

@@ -62,7 +62,7 @@ func quotableBody(body []byte) ([]byte, []cassettes.Secret) {
 func (j *Judge) alone(body []byte, in wire.API, adapt func(*Request, *wire.Request)) *Request {
 	r := &Request{Codec: all.For(in)}
 	r.API, r.Policy, r.Provider = in, j.Policy, cmp.Or(j.provider, r.Codec.Traits().Owner)
-	err := r.decode(body, func(req *wire.Request) *conversation.History {
+	err := r.decode(body, nil, func(req *wire.Request) *conversation.History {
 		adapt(r, req)
 		return conversation.Read(req)
 	})

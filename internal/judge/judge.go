@@ -10,6 +10,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/cache"
 	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/mint"
 	"github.com/steptwo/steptwo/internal/provider"
 	"github.com/steptwo/steptwo/internal/rules"
@@ -70,6 +71,7 @@ type Judge struct {
 
 	config   Config
 	provider wire.Provider
+	recent   jsontree.Recent
 	found    findings
 	tally    rules.Tally
 	// accounts are in the order of their conversations.

@@ -119,7 +119,7 @@ func (j *Judge) recorded(recorded *cassettes.Interaction, check func(*Request)) 
 	if r.Codec == nil {
 		return r, j.delivered(r, response)
 	}
-	if err := r.decode(body, conversation.ReadRecorded); err == nil {
+	if err := r.decode(body, &j.recent, conversation.ReadRecorded); err == nil {
 		if r.Assumed {
 			r.Assume(provider.OfRecorded(r.URL, r.Provider, r.API, r.Request.Model))
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/api/all"
 	"github.com/steptwo/steptwo/internal/conversation"
+	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/provider"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -62,7 +63,7 @@ func (j *Judge) Read(method string, u *url.URL, header http.Header, body []byte)
 // from what the provider holds. retry says whether its headers call it one. The
 // request's Error is set if it names something that the provider has deleted.
 func (j *Judge) Decode(r *Request, body []byte, retry bool, held *api.Store) error {
-	err := r.decode(body, func(req *wire.Request) *conversation.History {
+	err := r.decode(body, &j.recent, func(req *wire.Request) *conversation.History {
 		if recall := r.Codec.Traits().Recall; recall != nil {
 			r.Error = recall(held, req)
 		}
@@ -79,8 +80,8 @@ func (j *Judge) Decode(r *Request, body []byte, retry bool, held *api.Store) err
 	return nil
 }
 
-func (r *Request) decode(body []byte, read func(*wire.Request) *conversation.History) error {
-	req, err := api.DecodeRequest(r.Codec, r.Route, body)
+func (r *Request) decode(body []byte, recent *jsontree.Recent, read func(*wire.Request) *conversation.History) error {
+	req, err := api.DecodeStep(r.Codec, r.Route, body, recent)
 	if err == nil {
 		r.Request, r.history = req, read(req)
 		r.history.Socket = r.Socket
