@@ -176,6 +176,10 @@ func (p *Place) findOmitted() *Match {
 		for n := range p.tree.at(at) {
 			// Its own next step may be what the request tries again.
 			awaited := n.IsTip() || n.child != nil && n.child.shown == Omitted && n.child.IsTip() && (n.child.Failed || n.child.Asked.Digest == p.Digest)
+			// A loop may roll back to an empty answer, from a later prompt that failed.
+			if added > 0 && len(n.Turn.Parts) == 0 && !awaited {
+				awaited = n.last().Failed && n.last().IsTip()
+			}
 			// The whole of an empty turn's request is better evidence than an earlier turn's likeness.
 			follows := n.lastShown() == p.Parent.node() || added > 0 && len(n.Turn.Parts) == 0 && (p.Parent == nil || p.Parent.Conversation == n.Conversation && p.Parent.Step < n.Step)
 			if !follows || !awaited || n.Failed || n.Side || n.Lost || n.Asked.ToolNames != p.ToolNames {

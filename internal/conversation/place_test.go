@@ -90,6 +90,12 @@ func TestAnEchoedParent(t *testing.T) {
 			},
 			asking(tripPrompt, fromModel(textPart("Wet, then windy.")), secondPrompt, bergenRound, limaRound), standing{parent: 3, retries: 4},
 		},
+		{
+			"an empty answer, after a later prompt has failed and been rolled back", []serving{
+				asking(tripPrompt).gets(), asking(tripPrompt, secondPrompt).gets(bergenCall), asking(tripPrompt, secondPrompt, bergenRound).fails(),
+			},
+			asking(tripPrompt, fromUser("And in Lima?")), standing{parent: 1, shown: Omitted},
+		},
 		{"before a round of the loop's own", []serving{firstStep}, asking(tripPrompt, bergenRound, answered(callTo("recall", "own_1", "{}"), "Nothing")), standing{parent: 1}},
 		{
 			"by signature", []serving{asking(tripPrompt).gets(signedCall("first")), asking(tripPrompt).gets(signedCall("second"))},
