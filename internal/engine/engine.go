@@ -53,6 +53,8 @@ type Config struct {
 	SpareTools, IdleTools bool
 	Part                  rules.Cause
 	extending             bool
+	// Succeeds is the shared engine that this one replaces, or nil.
+	Succeeds *Engine
 }
 
 // Pace slows replies down. The zero value answers at once.
@@ -95,6 +97,10 @@ func New(config Config) (*Engine, error) {
 		Shared: config.Shared, Optional: config.Optional, SpareTools: config.SpareTools, IdleTools: config.IdleTools,
 		Values: config.Values, Extending: config.extending,
 	})
+	if old := config.Succeeds; old != nil {
+		old.Tell(func(*judge.Judge) { e.player.Inherit(old.player) })
+		e.config.Succeeds = nil
+	}
 	if err = cmp.Or(err, e.Load(config.Scenarios, config.Cassettes)); err != nil {
 		return nil, err
 	}

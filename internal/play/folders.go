@@ -34,7 +34,8 @@ func (p *Player) localise(r *judge.Request) {
 	if p.asked, p.located = true, then == "" || now != ""; !first && now == "" {
 		return
 	}
-	p.recordings = p.recordings.reload(p.recordings.cassettes, p.judge, func(local *cassettes.Cassette) *cassettes.Cassette {
+	p.recordings = p.recordings.reload(p.recordings.cassettes, p.judge, func(s *source) *cassettes.Cassette {
+		local := s.local
 		if now == "" || now == then {
 			return local.With(p.config.Values)
 		}

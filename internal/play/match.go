@@ -44,7 +44,7 @@ func (p *Player) match(r *judge.Request, after *recorded) (choice, *wire.Finding
 		return e.API == req.API && e.asked() != nil && e.asked().Model == req.Model && e.asked().Stream == req.Stream && p.mayUse(e)
 	})
 	// Runs of one test can share a request, and still each keep their own turns.
-	if own := where(same, func(e *recorded) bool { return e.parent == after && !e.claimed }); len(own) > 0 {
+	if own := where(same, func(e *recorded) bool { return e.parent == after && p.progress[e] == unclaimed }); len(own) > 0 {
 		same = own
 	}
 	if len(same) > 0 {
@@ -86,7 +86,7 @@ func (p *Player) match(r *judge.Request, after *recorded) (choice, *wire.Finding
 // mayUse reports whether an exchange is still to be had. An extension asks the
 // provider again for whatever failed, and for each repeat of a request.
 func (p *Player) mayUse(e *recorded) bool {
-	return !p.config.Extending || !e.claimed && !e.plan.Failed && e.Status < http.StatusBadRequest && !e.interaction.Response.Broken
+	return !p.config.Extending || p.progress[e] == unclaimed && !e.plan.Failed && e.Status < http.StatusBadRequest && !e.interaction.Response.Broken
 }
 
 // asksTheSame reports whether a recorded reply would be a true record of the answer to a request.
@@ -103,20 +103,20 @@ func where(list []*recorded, keep func(*recorded) bool) []*recorded {
 }
 
 // nextInLine deals equal recordings in their order, and then the last good one again.
-func nextInLine(equals []*recorded) *recorded {
+func (p *Player) nextInLine(equals []*recorded) *recorded {
 	chosen := equals[len(equals)-1]
-	if i := slices.IndexFunc(equals, func(e *recorded) bool { return !e.claimed }); i >= 0 {
+	if i := slices.IndexFunc(equals, func(e *recorded) bool { return p.progress[e] == unclaimed }); i >= 0 {
 		chosen = equals[i]
 	} else if good := where(equals, func(e *recorded) bool { return !e.plan.Failed }); len(good) > 0 {
 		chosen = good[len(good)-1]
 	}
-	chosen.claimed = true
+	p.progress[chosen] = max(p.progress[chosen], claimed)
 	chosen.noteUsed()
 	return chosen
 }
 
 func (p *Player) claim(r *judge.Request, equals []*recorded, exact bool) choice {
-	e, refusal := nextInLine(equals), r.Refusal()
+	e, refusal := p.nextInLine(equals), r.Refusal()
 	c := choice{turn: e.turn, proven: exact || e.Error != nil && refusal != nil && e.Status == refusal.Status}
 	if c.proven {
 		p.judge.Overrule(r, e.Error == nil)
@@ -195,7 +195,7 @@ func (p *Player) Other(r *judge.Request, body []byte) *cassettes.Interaction {
 	if same = where(same, p.mayUse); len(same) == 0 {
 		return nil
 	}
-	e := nextInLine(same)
+	e := p.nextInLine(same)
 	r.Script, p.played = e.cassette.Name, true
 	return e.interaction
 }

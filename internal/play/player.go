@@ -54,6 +54,7 @@ type Player struct {
 	judge      *judge.Judge
 	scripts    []*script
 	recordings recordings
+	progress   map[*recorded]progress
 
 	// played is set once a turn has come from a scenario or cassette.
 	played bool
@@ -83,7 +84,7 @@ func New(j *judge.Judge, config Config) (*Player, error) {
 
 // Load says what new conversations are played. Those under way go on with the
 // turns that they began with. After an error nothing has changed.
-func (p *Player) Load(list []scenarios.Scenario, recorded []*cassettes.Cassette) error {
+func (p *Player) Load(list []scenarios.Scenario, files []*cassettes.Cassette) error {
 	started := map[string]bool{}
 	for _, old := range p.scripts {
 		started[old.Name] = started[old.Name] || old.started
@@ -98,15 +99,23 @@ func (p *Player) Load(list []scenarios.Scenario, recorded []*cassettes.Cassette)
 		scripts[i].started = started[scenario.Name]
 	}
 	p.lastTools = 0
-	for _, cassette := range recorded {
+	for _, cassette := range files {
 		if len(cassette.Interactions) == 0 {
 			return fmt.Errorf("%s: the cassette has no interactions", cassette.Name)
 		}
 	}
-	if p.scripts = scripts; len(recorded) > 0 && p.judge.Recording == nil {
+	if p.scripts = scripts; len(files) > 0 && p.judge.Recording == nil {
 		p.judge.Recording = &rules.Recording{Replayed: true}
 	}
-	p.recordings = p.recordings.reload(recorded, p.judge, func(c *cassettes.Cassette) *cassettes.Cassette { return c.With(p.config.Values) })
+	if p.progress == nil && len(files) > 0 {
+		p.progress = map[*recorded]progress{}
+	}
+	p.recordings = p.recordings.reload(files, p.judge, func(s *source) *cassettes.Cassette {
+		if s.exchanges != nil {
+			return s.local
+		}
+		return s.cassette.With(p.config.Values)
+	})
 	return nil
 }
 
@@ -180,7 +189,9 @@ func (p *Player) reply(r *judge.Request) *Reply {
 	}
 	// A handoff that only leads to a script has tested nothing yet.
 	if !p.inflictFault(r, reply, c) && !c.turn.leads {
-		c.turn.notePlayed(reply.Node)
+		if c.turn.notePlayed(reply.Node); c.turn.recorded != nil {
+			p.progress[c.turn.recorded] = sent
+		}
 	}
 	p.played = p.played || reply.Script != "" && !c.turn.leads
 	return reply
@@ -218,7 +229,7 @@ func (p *Player) Played(end rules.Ending) (played judge.Played) {
 	case p.config.IdleTools && len(p.scripts)+len(loaded) == 0, p.config.Optional && !p.played && len(p.scripts)+len(loaded) > 0:
 		played.Unplayed = append(played.Unplayed, rules.NothingPlayed(len(p.scripts)+len(loaded) > 0))
 	case !p.config.Optional:
-		played.Unplayed = p.recordings.unplayed(end)
+		played.Unplayed = p.recordings.unplayed(p.progress, end)
 	}
 	if len(played.Unplayed) == 0 && p.played {
 		played.Unplayed = p.misnamedTools()

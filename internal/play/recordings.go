@@ -54,13 +54,28 @@ type recorded struct {
 	turn *turn
 	// words are those of the request, for finding the most alike.
 	words func() vocabulary
-	// claimed is set once it has been chosen, and played once it has been sent.
-	claimed, played bool
+}
+
+// progress is how far an exchange has come in one run. The exchanges themselves may be shared.
+type progress uint8
+
+const (
+	unclaimed progress = iota
+	claimed            // chosen for a request
+	sent
+)
+
+// Inherit has a new player share the cassettes that another has read, so that it need not read them again.
+// Both must be for a shared stub, whose cassettes are never moved to another folder.
+func (p *Player) Inherit(from *Player) {
+	if from.judge.Recording != nil {
+		p.recordings, p.judge.Recording = from.recordings, from.judge.Recording.Clone()
+	}
 }
 
 // reload returns the recordings of these cassettes. One that is already here
 // keeps its exchanges, and so its place among equal recordings.
-func (old *recordings) reload(list []*cassettes.Cassette, live *judge.Judge, localise func(*cassettes.Cassette) *cassettes.Cassette) recordings {
+func (old *recordings) reload(list []*cassettes.Cassette, live *judge.Judge, localise func(*source) *cassettes.Cassette) recordings {
 	if len(list) == 0 {
 		return recordings{}
 	}
@@ -70,7 +85,7 @@ func (old *recordings) reload(list []*cassettes.Cassette, live *judge.Judge, loc
 		if s == nil {
 			s = &source{cassette: cassette, local: cassette, noteUsed: sync.OnceFunc(used.Later(cassette.Name))}
 		}
-		if local := localise(s.local); local != s.local || s.exchanges == nil {
+		if local := localise(s); local != s.local || s.exchanges == nil {
 			s.local, changed = local, true
 			s.read(live)
 		}
@@ -98,7 +113,7 @@ func (s *source) read(live *judge.Judge) {
 		}
 		// Served turns point to these, so they stay the same objects.
 		e := s.exchanges[i]
-		*e = recorded{source: s, interaction: &safe.Interactions[i], claimed: e.claimed, played: e.played}
+		*e = recorded{source: s, interaction: &safe.Interactions[i]}
 		r, n := reader.Follow(e.interaction)
 		if e.Request = r; r.Codec == nil {
 			if n != nil {
@@ -184,11 +199,11 @@ func (e *recorded) describe() string {
 	return fmt.Sprintf("%s, step %d of \"%s\"", text, e.Step, rules.Excerpt(e.asked().Opening()))
 }
 
-func (all *recordings) unplayed(end rules.Ending) (findings []wire.Finding) {
+func (all *recordings) unplayed(done map[*recorded]progress, end rules.Ending) (findings []wire.Finding) {
 	byCassette := map[*cassettes.Cassette][]string{}
 	for _, e := range all.turns {
 		// A failure that the loop did not meet again covers nothing.
-		if !e.played && !e.warmsUp() && (!e.plan.Failed || len(e.cassette.Interactions) == 1) {
+		if done[e] != sent && !e.warmsUp() && (!e.plan.Failed || len(e.cassette.Interactions) == 1) {
 			byCassette[e.cassette] = append(byCassette[e.cassette], "\n  "+e.describe())
 		}
 	}

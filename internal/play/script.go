@@ -152,9 +152,6 @@ func (t *turn) notePlayed(n *conversation.Node) {
 		s.reached = max(s.reached, t.number+1)
 		s.started, s.finished, s.latest = true, s.finished || t.next == nil || n.Final && !n.Awaits, n
 	}
-	if t.recorded != nil {
-		t.recorded.played = true
-	}
 }
 
 // chosen reports whether the scenario says which conversation is its own.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +22,11 @@ type Recording struct {
 type issuedID struct {
 	provider wire.Provider
 	id       string
+}
+
+// Clone returns a copy that can be added to.
+func (r *Recording) Clone() *Recording {
+	return &Recording{Replayed: r.Replayed, issued: maps.Clone(r.issued)}
 }
 
 // Note counts the ids of a turn that a provider issued.

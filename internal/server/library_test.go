@@ -178,3 +178,17 @@ func TestAProblemWithAFileQuotesNoSecret(t *testing.T) {
 		assert.NotContains(t, problems[0], key[:20])
 	}
 }
+
+func TestAResetDealsEqualRecordingsFromTheFirstAgain(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, "a.har", synthetic("Rain?", "First"))
+	write(t, folder, "b.har", synthetic("Rain?", "Second"))
+	f := start(t, Config{CassettePaths: []string{folder}})
+	for range 2 {
+		assert.Equal(t, []string{"First", "Second"}, []string{f.ask(f.url, "Rain?"), f.ask(f.url, "Rain?")})
+		f.control("POST reset", "")
+	}
+	write(t, folder, "a.har", synthetic("Rain?", "Edited"))
+	f.control("POST reset", "")
+	assert.Equal(t, "Edited", f.ask(f.url, "Rain?"))
+}

@@ -134,8 +134,8 @@ func (s *Server) reset() (old *state, err error) {
 	config.Scenarios, config.Cassettes = s.library.contents()
 	config.Shared, config.SpareTools, config.IdleTools = true, true, len(s.config.Tools) > 0
 	fresh := &state{runs: newRegistry(s.config)}
-	if s.state.Load() != nil {
-		fresh.reset = time.Now()
+	if old := s.state.Load(); old != nil {
+		fresh.reset, config.Succeeds = time.Now(), old.shared
 	}
 	config.OnExchange = func(exchange stub.Exchange) {
 		fresh.used.Store(time.Now().UnixNano())
