@@ -42,7 +42,11 @@ func Replay(t testing.TB, path string, options ...Option) *Run {
 		}
 		r.attach(t, func() {
 			t.Helper()
-			r.save(t, path)
+			if note, err := r.recording.Save(!t.Failed() && !t.Skipped() && !panicking()); err != nil {
+				t.Errorf("steptwo: recording %s: %v", path, err)
+			} else if note != "" {
+				t.Logf("steptwo: %s", note)
+			}
 		})
 		return r
 	}
@@ -97,23 +101,6 @@ func (r *Run) relay(path string, mode engine.Mode) (err error) {
 		r.engine, r.backend, r.environment = r.recording.Engine, r.recording, os.Environ()
 	}
 	return err
-}
-
-func (r *Run) save(t testing.TB, path string) {
-	t.Helper()
-	if !t.Failed() && !t.Skipped() && !panicking() {
-		if err := r.recording.Close(); err != nil {
-			t.Errorf("steptwo: recording %s: %v", path, err)
-		} else {
-			t.Logf("steptwo: %s", strings.Join(append([]string{"recorded " + path}, r.recording.Notes()...), "; "))
-		}
-		return
-	}
-	if aside, err := r.recording.SetAside(); err == nil {
-		t.Logf("steptwo: the test did not pass, so %s is unchanged; the recording is in %s", path, aside)
-	} else if !errors.Is(err, cassettes.ErrEmpty) {
-		t.Errorf("steptwo: recording %s: %v", path, err)
-	}
 }
 
 // panicking reports whether a panic is unwinding this goroutine. Package

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/child"
 	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/judge"
@@ -152,9 +151,16 @@ func (t *test) finish(m *message) object {
 	fail := func(text string) { reply["outcome"], reply["text"] = stub.Fail, text }
 	switch known := t.known && judge.Tested(verdict); {
 	case t.recording != nil:
-		if err := t.save(m.Failed || m.Error != "" || verdict.Outcome == stub.Fail); err != nil {
-			fail(strings.TrimSpace(fmt.Sprintf("%s\n\nsteptwo: %v", t.explain(verdict), err)))
-			reply["reached"] = true
+		passed := !m.Failed && m.Error == "" && verdict.Outcome != stub.Fail
+		note, err := t.recording.Save(passed)
+		if err != nil {
+			note, passed = err.Error(), false
+		}
+		if note != "" {
+			reply["text"] = strings.TrimSpace(fmt.Sprintf("%s\n\nsteptwo: %s", reply["text"], note))
+		}
+		if note != "" && !passed {
+			reply["outcome"], reply["reached"] = stub.Fail, true
 		}
 		if err := t.unrelayed.Load(); err != nil {
 			fail(fmt.Sprintf("steptwo: %v", *err))
@@ -181,16 +187,4 @@ func (t *test) explain(verdict stub.Verdict) string {
 		return ""
 	}
 	return strings.TrimPrefix(text, "skipped: ")
-}
-
-// save writes the cassette, unless the test failed.
-func (t *test) save(failed bool) error {
-	if !failed {
-		return t.recording.Close()
-	}
-	aside, err := t.recording.SetAside()
-	if errors.Is(err, cassettes.ErrEmpty) {
-		return nil
-	}
-	return cmp.Or(err, fmt.Errorf("the test did not pass, so %s is unchanged; the recording is in %s", t.name, aside))
 }

@@ -90,7 +90,7 @@ func (t *Tree) keep(n *Node) {
 	// The last two are a step and its parent, which a retry needs.
 	for t.settled.bytes > t.Memory && len(t.settled.nodes) > 2 {
 		n := t.settled.pop()
-		if n.history, n.task, n.cues, n.size = nil, nil, nil, n.thinSize(); n.IsTip() {
+		if n.history, n.task, n.taskArguments, n.size = nil, nil, nil, n.thinSize(); n.IsTip() {
 			t.thin.push(n)
 		} else {
 			t.passed.push(n)

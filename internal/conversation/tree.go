@@ -115,11 +115,11 @@ type Node struct {
 
 	// history is the request, and task the prompt that it is working on. Both
 	// are let go when memory is short.
-	history *History
-	task    []*wire.Part
-	cues    []cue
-	waiting *list.Element
-	size    int
+	history       *History
+	task          []*wire.Part
+	taskArguments []taskArgument
+	waiting       *list.Element
+	size          int
 }
 
 // Open reports whether the turn made calls that need results.

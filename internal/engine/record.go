@@ -151,6 +151,20 @@ func (r *Recording) Close() error {
 	return nil
 }
 
+// Save ends a test's recording, and says what became of it. That of a test
+// which did not pass is set aside, and the note is empty if it has no exchange.
+func (r *Recording) Save(passed bool) (note string, _ error) {
+	if passed {
+		err := r.Close()
+		return strings.Join(append([]string{"recorded " + r.Path}, r.Notes()...), "; "), err
+	}
+	aside, err := r.SetAside()
+	if errors.Is(err, cassettes.ErrEmpty) {
+		return "", nil
+	}
+	return fmt.Sprintf("the test did not pass, so %s is unchanged; the recording is in %s", r.Path, aside), err
+}
+
 // Notes is [cassettes.Recorder.Notes], with what became of a cassette that was extended.
 func (r *Recording) Notes() []string {
 	if r.extension == nil {

@@ -51,7 +51,7 @@ var framePool = sync.Pool{New: func() any { return new(api.Frames) }}
 
 // encode writes a reply in the request's API.
 func (e *Engine) encode(r *judge.Request, played *play.Reply) *response {
-	turn, cut := played.Turn, &played.Manner
+	turn, cut := played.Turn, &played.Delivery
 	if r.Broken = played.Failed; played.Verbatim != nil {
 		return e.replay(played.Verbatim)
 	}

@@ -180,8 +180,8 @@ func (j *Judge) Reply(r *Request, n *conversation.Node) {
 	j.Calls.NoteResults(r.Place)
 	if r.Parent != nil && len(r.Results) > 0 && !r.Side {
 		j.tally.Note(r.Parent)
-		for helper := range r.Helpers {
-			helper.Told = helper.Told || r.Failed() || rules.TellsFailure(r.Results)
+		for subagent := range r.FailedSubagents {
+			subagent.Told = subagent.Told || r.Failed() || rules.TellsFailure(r.Results)
 		}
 	}
 	j.Tree.Follow(r.Place)

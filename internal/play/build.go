@@ -45,9 +45,9 @@ func (p *Player) build(r *judge.Request, c choice) (*Reply, *wire.Finding) {
 		MayStop: t.MayStop, MayAbandon: t.MayAbandon || interrupts(t.Break), MayTrim: t.MayTrim, Repeated: t.Repeat > 1, Window: p.window(t),
 	}
 	n.Awaits = !n.Failed && (t.next != nil && !n.Endless || t.recorded != nil && t.recorded.leadsOn())
-	b := &builder{Player: p, Reply: &Reply{Node: n, Manner: *t.Turn}, choice: c, r: r, thinking: r.Profile.Thinking(r.Request)}
+	b := &builder{Player: p, Reply: &Reply{Node: n, Delivery: *t.Turn}, choice: c, r: r, thinking: r.Profile.Thinking(r.Request)}
 	if t.recorded != nil {
-		b.Manner.Stream, b.Manner.Chunk, b.Manner.Split = p.config.Recut.Stream, p.config.Recut.Chunk, p.config.Recut.Split
+		b.Delivery.Stream, b.Delivery.Chunk, b.Delivery.Split = p.config.Recut.Stream, p.config.Recut.Chunk, p.config.Recut.Split
 	}
 	compacting, pausing := b.compacts()
 	if pausing && !n.Failed {

@@ -51,6 +51,6 @@ func (b *builder) pauseToCompact() *Reply {
 	b.identify()
 	b.compact()
 	b.size = b.count(true)
-	b.Manner, b.Source, b.Turn.Finish = scenarios.Turn{}, b.choice, wire.FinishPause
+	b.Delivery, b.Source, b.Turn.Finish = scenarios.Turn{}, b.choice, wire.FinishPause
 	return b.Reply
 }

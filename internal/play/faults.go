@@ -72,7 +72,7 @@ func (p *Player) inflictFault(r *judge.Request, reply *Reply, c choice) bool {
 	switch kinds[dice.Next()%uint64(len(kinds))] {
 	case FaultDrop:
 		failure.Status, failure.Message = http.StatusOK, failure.Message+": the connection was dropped"
-		reply.Manner.Break, reply.Whole, r.Error = scenarios.BreakDrop, max(0, len(reply.Turn.Parts)-1), failure
+		reply.Delivery.Break, reply.Whole, r.Error = scenarios.BreakDrop, max(0, len(reply.Turn.Parts)-1), failure
 		return true
 	case FaultRateLimit:
 		failure.Status = http.StatusTooManyRequests

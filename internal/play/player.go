@@ -122,8 +122,8 @@ func (p *Player) Load(list []scenarios.Scenario, files []*cassettes.Cassette) er
 // A Reply is a turn, and how it is to be sent.
 type Reply struct {
 	*conversation.Node
-	// Manner holds the turn's delay, cuts, habits and break.
-	Manner scenarios.Turn
+	// Delivery holds the turn's delay, cuts, habits and break.
+	Delivery scenarios.Turn
 	// Verbatim is set when a recording's own bytes are the reply.
 	Verbatim *cassettes.Interaction
 	// Intact is set when the turn's calls hold samples, whose values a cut must leave whole.

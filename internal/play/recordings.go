@@ -234,7 +234,7 @@ func (p *Player) replay(r *judge.Request, c choice) *Reply {
 	}
 	n := &conversation.Node{Turn: cmp.Or(e.Turn, &wire.Turn{Error: e.Error}), Plan: e.plan, Source: choice{follows: e}}
 	n.Script, n.Awaits = e.cassette.Name, !n.Failed && e.leadsOn()
-	reply := &Reply{Node: n, Manner: scenarios.Turn{Break: c.turn.Break, Stream: recut.Stream, Chunk: recut.Chunk, Split: recut.Split}}
+	reply := &Reply{Node: n, Delivery: scenarios.Turn{Break: c.turn.Break, Stream: recut.Stream, Chunk: recut.Chunk, Split: recut.Split}}
 	sameForm := then == nil || then.Stream == req.Stream && then.Dialect == req.Dialect && then.Background == req.Background
 	if recutting := req.Stream && (recut.Stream != "" || recut.Chunk > 0 || recut.Split == scenarios.SplitEvents); e.Turn == nil || sameForm && !recutting {
 		reply.Verbatim, r.Turn, r.Error = e.interaction, e.Turn, e.Error

@@ -125,7 +125,7 @@ func (p *Player) refuse(r *judge.Request, c choice, overflow *rules.Overflow) *R
 	n.Plan = conversation.Plan{Script: c.turn.name(), Failed: true, Window: p.window(c.turn)}
 	b := &builder{Player: p, Reply: &Reply{Node: n}, choice: c, r: r}
 	if overflow.InStream {
-		b.Manner.Break = scenarios.BreakError
+		b.Delivery.Break = scenarios.BreakError
 		b.identify()
 	}
 	if c.pretended {

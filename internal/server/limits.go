@@ -62,14 +62,14 @@ func (s *Server) admitBody(w http.ResponseWriter, r *http.Request) (release func
 	weight := weightOf(r)
 	if r.ContentLength < 0 || r.ContentLength > trustedBody {
 		// A client that only promises a large body must not hold up those that have one.
-		start, err := io.ReadAll(io.LimitReader(body, smallBody))
-		if err != nil {
+		start := bytes.NewBuffer(make([]byte, 0, bytes.MinRead+min(smallBody, max(0, r.ContentLength))))
+		if _, err := start.ReadFrom(io.LimitReader(body, smallBody)); err != nil {
 			return nil, err
 		}
 		r.Body = struct {
 			io.Reader
 			io.Closer
-		}{io.MultiReader(bytes.NewReader(start), body), body}
+		}{io.MultiReader(start, body), body}
 		if body.ended {
 			weight = weigh(r, body.size)
 		}

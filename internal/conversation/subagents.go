@@ -39,28 +39,28 @@ func (d *delegation) note(n *Node) {
 	d.done = kept && n.Finished()
 }
 
-// A cue is an argument that could be a sub-agent's task, with its longest word
+// A taskArgument is an argument that could be a sub-agent's task, with its longest word
 // and the place of its call.
-type cue struct {
+type taskArgument struct {
 	value, word string
 	call        int
 }
 
-// cuesOf returns a turn's cues, longest first. What its own task holds is none.
-func cuesOf(n *Node) []cue {
-	if n.cues != nil {
-		return n.cues
+// taskArgumentsOf returns those of a turn, longest first. A value that its own prompt holds is left out.
+func taskArgumentsOf(n *Node) []taskArgument {
+	if n.taskArguments != nil {
+		return n.taskArguments
 	}
-	n.cues = []cue{}
+	n.taskArguments = []taskArgument{}
 	for i, call := range n.Turn.Calls() {
 		for _, value := range jsontree.Strings(call.Arguments) {
 			if word := longestWord(value); word != "" && count(n.task, value) == 0 && (count(n.task, word) == 0 || !passageOf(n.task).holdsText(value)) {
-				n.cues = append(n.cues, cue{value, word, i})
+				n.taskArguments = append(n.taskArguments, taskArgument{value, word, i})
 			}
 		}
 	}
-	slices.SortStableFunc(n.cues, func(a, b cue) int { return len(b.value) - len(a.value) })
-	return n.cues
+	slices.SortStableFunc(n.taskArguments, func(a, b taskArgument) int { return len(b.value) - len(a.value) })
+	return n.taskArguments
 }
 
 // delegatedBy returns the place of the turn's call whose argument a prompt
@@ -68,7 +68,7 @@ func cuesOf(n *Node) []cue {
 // chance, so it must stand apart there, as a template would set it.
 func (p *Place) delegatedBy(n *Node, prompt []*wire.Part) (call int) {
 	const telling = 16
-	for _, c := range cuesOf(n) {
+	for _, c := range taskArgumentsOf(n) {
 		apart := func(part *wire.Part) bool {
 			before, _, found := strings.Cut(part.Text.String(), c.value)
 			before = strings.TrimRight(before, " ")
@@ -82,9 +82,9 @@ func (p *Place) delegatedBy(n *Node, prompt []*wire.Part) (call int) {
 	return -1
 }
 
-// Helpers yields the last turns of the sub-agents that went wrong while the
+// FailedSubagents yields the last turns of the sub-agents that went wrong while the
 // parent's calls were running.
-func (p *Place) Helpers(yield func(*Node) bool) {
+func (p *Place) FailedSubagents(yield func(*Node) bool) {
 	for n := range p.tree.recent() {
 		if n.number < p.Parent.number {
 			return
