@@ -183,3 +183,24 @@ func FuzzEditLines(f *testing.F) {
 		require.Equal(t, old == now, x == y)
 	})
 }
+
+func TestAStoredHistoryThatIsSentInFullIsNotShownAgain(t *testing.T) {
+	const tools = `"tools":[{"type":"mcp","server_label":"north"},{"type":"mcp","server_label":"south"}],`
+	exchange := func(request, id, output string) cassettes.Interaction {
+		return cassettes.Interaction{
+			Request:  cassettes.Request{Method: http.MethodPost, URL: "https://api.openai.com/v1/responses", Body: []byte(`{"model":"gpt-5",` + tools + request + `}`)},
+			Response: cassettes.Response{Status: http.StatusOK, Body: []byte(`{"id":"` + id + `","object":"response","status":"completed","output":[` + output + `]}`)},
+		}
+	}
+	const (
+		prompt = `{"role":"user","content":"Weather?"}`
+		call   = `{"type":"function_call","call_id":"call_00000001","name":"weather","arguments":"{}"}`
+		result = `{"type":"function_call_output","call_id":"call_00000001","output":"Mild"}`
+		answer = `{"type":"message","id":"msg_00000001","role":"assistant","content":[{"type":"output_text","text":"It is mild."}]}`
+	)
+	stored := []cassettes.Interaction{exchange(`"input":[`+prompt+`]`, "resp_1", call), exchange(`"previous_response_id":"resp_1","input":[`+result+`]`, "resp_2", answer)}
+	resent := exchange(`"input":[`+strings.Join([]string{prompt, call, result, answer, `{"role":"user","content":"And wind?"}`}, ",")+`]`, "resp_3", "")
+	shown := compare(stored, append(stored[:2:2], resent))
+	assert.Contains(t, shown, "And wind?")
+	assert.NotRegexp(t, "Weather|weather|[Mm]ild|without|north|south", shown)
+}

@@ -2,12 +2,15 @@ package diff
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/stub/wire"
 )
+
+const inHistory = " in the history"
 
 // follow notes a request's history, and returns what it has that the request
 // and the reply before it had not, and what it has lost.
@@ -33,6 +36,13 @@ func (s *state) follow(before *state, req *wire.Request) (items []item) {
 	}
 	due, lost, last, moved := slices.Clone(before.reply), len(before.history)-same, 0, false
 	var names map[string]string
+	// A loop may send in full what the provider has held so far, as after a restart.
+	held := map[item]int{}
+	for older := before.held; older != nil && s.held != before; older = older.held {
+		for _, it := range slices.Concat(older.said, older.reply) {
+			held[item{label: strings.TrimSuffix(it.label, inHistory), text: it.text}]++
+		}
+	}
 	for i := same; i < len(parts); i++ {
 		if at := earlier[s.history[i]]; len(at) > 0 {
 			earlier[s.history[i]], lost, last, moved = at[1:], lost-1, at[0], moved || at[0] < last
@@ -46,18 +56,22 @@ func (s *state) follow(before *state, req *wire.Request) (items []item) {
 			part.Name = names[part.ID]
 		}
 		it := itemOf(&part, parts[i].role)
+		if held[it] > 0 {
+			held[it]--
+			continue
+		}
 		if parts[i].role == wire.RoleAssistant {
 			if k := slices.IndexFunc(due, func(said item) bool { return said.label == it.label && said.text == it.text }); k >= 0 {
 				due = slices.Delete(due, k, k+1)
 				continue
 			}
-			it.label += " in the history"
+			it.label += inHistory
 		}
 		if it.text != "" || part.Kind != wire.KindText {
 			items = append(items, it)
 		}
 	}
-	if req.PreviousID != "" || req.Remote || req.ConversationID != "" {
+	if s.held != nil {
 		return items // The provider holds the rest.
 	}
 	note := func(text string) { items = append(items, item{label: "history", text: text}) }

@@ -5,6 +5,7 @@ package diff
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,6 +47,9 @@ type state struct {
 	// history has a hash for each part, and reply those of the turn that answered.
 	history []uint64
 	reply   []item
+	// held is the state before it, if the provider held that history. said is what this request added.
+	held *state
+	said []item
 }
 
 // NewOutline returns that of an empty recording.
@@ -67,13 +71,18 @@ func (o *Outline) Add(in *cassettes.Interaction) {
 		}
 		return
 	}
-	before := &state{}
-	if r.Parent != nil {
-		before = cmp.Or(o.after[r.Parent.Node], before)
-	}
+	before := cmp.Or(o.after[r.ParentNode()], o.after[r.Warmed], &state{})
 	now := &state{standing: standingOf(r), reply: replyOf(node.Turn)}
+	if req := r.Request; req.PreviousID != "" || req.Remote || req.ConversationID != "" {
+		if now.held = cmp.Or(o.after[r.Warmed], before); len(req.Tools) == 0 {
+			// Tools may have been declared in the history.
+			now.standing = append(now.standing, slices.DeleteFunc(slices.Clone(before.standing), func(it item) bool { return !strings.HasPrefix(it.label, "tool ") || it.label == "tool choice" })...)
+		}
+	}
 	items := standingChanges(before.standing, now.standing)
-	items = append(items, now.follow(before, r.Request)...)
+	changes := len(items)
+	now.said = now.follow(before, r.Request)
+	items = append(items, now.said...)
 	items = append(items, now.reply...)
 	switch response := &in.Response; {
 	case response.Status != http.StatusOK:
@@ -82,10 +91,12 @@ func (o *Outline) Add(in *cassettes.Interaction) {
 		items = append(items, item{label: "reply", text: bodyText(response.Body)})
 	}
 	o.after[node] = now
-	o.add(r.Conversation, r.Step, items...)
+	kept := o.add(r.Conversation, r.Step, items...)
+	now.said = kept[changes : changes+len(now.said)]
 }
 
-func (o *Outline) add(number, step int, items ...item) {
+// add returns the outline's own copies of the items.
+func (o *Outline) add(number, step int, items ...item) []item {
 	t := o.byNumber[number]
 	if t == nil {
 		t = &thread{number: number}
@@ -96,6 +107,7 @@ func (o *Outline) add(number, step int, items ...item) {
 		t.items = append(t.items, item{strings.Clone(it.label), strings.Clone(it.text), step})
 		o.secrets.Learn([]byte(it.text))
 	}
+	return t.items[len(t.items)-len(items):]
 }
 
 // address leaves out the query, which may hold a key, and a local server's port.

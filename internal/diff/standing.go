@@ -57,9 +57,15 @@ func standingOf(r *judge.Request) (items []item) {
 		system = append(system, req.System[i].Content())
 	}
 	set("system", strings.Join(system, "\n"))
+	// Tools of one type, such as namespaces, may have no name.
+	alike := map[string]int{}
 	for _, tool := range sortedBy(req.Tools, func(t wire.Tool) string { return cmp.Or(t.Name, t.Type) }) {
 		text := cmp.Or(tool.Raw, strings.TrimSpace(tool.Description.String()+"\n"+flag(tool.Strict, "strict")+flag(tool.Deferred, "deferred")+tool.Schema))
-		set("tool "+strings.TrimPrefix(tool.Namespace+"."+cmp.Or(tool.Name, tool.Type), "."), cmp.Or(text, "(no parameters)"))
+		label := "tool " + strings.TrimPrefix(tool.Namespace+"."+cmp.Or(tool.Name, tool.Type), ".")
+		if alike[label]++; alike[label] > 1 {
+			label += " " + strconv.Itoa(alike[label])
+		}
+		set(label, cmp.Or(text, "(no parameters)"))
 	}
 	return items
 }
