@@ -32,6 +32,8 @@ type workload struct {
 	rounds int
 	// conversations is how many make one measurement.
 	conversations int
+	// goal is how many times less CPU than aimock the server should use.
+	goal float64
 }
 
 func quote(text string) string {

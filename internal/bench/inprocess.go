@@ -85,7 +85,7 @@ func compareInProcess(dir string) {
 				micros[i] = append(micros[i], float64(result.NsPerOp())/1e3)
 			}
 		}
-		printRow("Scripted, "+w.name, "µs", [][]float64{micros[0], micros[2]})
-		printRow("From a cassette file, "+w.name, "µs", [][]float64{micros[1], micros[2]})
+		fmt.Println(row("Scripted, "+w.name, "µs", [][]float64{micros[0], micros[2]}))
+		fmt.Println(row("From a cassette file, "+w.name, "µs", [][]float64{micros[1], micros[2]}))
 	}
 }

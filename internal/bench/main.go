@@ -1,5 +1,6 @@
 // Command bench measures steptwo beside aimock, go-vcr and a canned net/http
-// handler, interleaved in one run, and prints the table in docs/performance.md.
+// handler, interleaved in one run, and prints the tables in docs/performance.md,
+// with a profile of each workload that misses its goal.
 // `make bench` runs it. It reads processes' CPU time from /proc, so it needs Linux.
 package main
 
@@ -9,17 +10,17 @@ import (
 	"log"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 )
 
 var (
-	steptwo = flag.String("steptwo", "bin/steptwo", "the command to measure")
-	aimock  = flag.String("aimock", "internal/bench/node_modules/@copilotkit/aimock/dist/cli.js", "aimock's script")
-	rounds  = flag.Int("rounds", 5, "how often to take each figure; the median is shown")
-	only    = flag.String("only", "", "measure only the workloads whose names hold this text")
-	canned  = flag.String("canned", "", "serve canned replies on this address, and measure nothing")
+	steptwo  = flag.String("steptwo", "bin/steptwo", "the command to measure")
+	aimock   = flag.String("aimock", "internal/bench/node_modules/@copilotkit/aimock/dist/cli.js", "aimock's script")
+	rounds   = flag.Int("rounds", 5, "how often to take each figure; the median is shown")
+	only     = flag.String("only", "", "measure only the workloads whose names hold this text")
+	canned   = flag.String("canned", "", "serve canned replies on this address, and measure nothing")
+	profiled = flag.String("profiled", "", "serve the first argument's scenario on this address, and write a CPU profile to the second")
 )
 
 func main() {
@@ -30,12 +31,19 @@ func main() {
 	if *canned != "" {
 		log.Fatal(serveCanned(*canned))
 	}
+	if *profiled != "" {
+		serveProfiled(*profiled, flag.Arg(0), flag.Arg(1))
+		return
+	}
 	dir, err := os.MkdirTemp("", "steptwo-bench")
 	must(err)
 	defer os.RemoveAll(dir)
 
-	fmt.Println("| Server | steptwo | aimock | canned net/http | aimock ÷ steptwo |\n|---|--:|--:|--:|--:|")
-	compareServers(dir)
+	fmt.Println("| Server | steptwo | aimock | canned net/http | aimock ÷ steptwo | Goal |\n|---|--:|--:|--:|--:|--:|")
+	if missed := compareServers(dir); len(missed) > 0 {
+		fmt.Println()
+		printProfiles(dir, missed)
+	}
 	fmt.Println("\n| Two-step test in process | steptwo | go-vcr v3 | go-vcr ÷ steptwo |\n|---|--:|--:|--:|")
 	compareInProcess(dir)
 }
@@ -52,15 +60,14 @@ func chosen(all []workload) []workload {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// printRow shows each contender's median, and the second's ratio to the first.
-func printRow(work, unit string, samples [][]float64) {
-	fmt.Printf("| %s |", work)
+// ratio is the second contender's median over the first's.
+func ratio(samples [][]float64) float64 { return median(samples[1]) / median(samples[0]) }
+
+// row shows each contender's median, and their ratio.
+func row(work, unit string, samples [][]float64) string {
+	text := "| " + work + " |"
 	for _, values := range samples {
-		decimals := 0
-		if median(values) < 100 {
-			decimals = 1
-		}
-		fmt.Printf(" %s %s |", strconv.FormatFloat(median(values), 'f', decimals, 64), unit)
+		text += fmt.Sprintf(" %.0f %s |", median(values), unit)
 	}
-	fmt.Printf(" %.1fx |\n", median(samples[1])/median(samples[0]))
+	return text + fmt.Sprintf(" %.1fx |", ratio(samples))
 }

@@ -18,11 +18,11 @@ import (
 const connections = 16
 
 var workloads = []workload{
-	{name: "2 KB", size: 2 << 10, conversations: 10000},
-	{name: "100 KB", size: 100 << 10, conversations: 800},
-	{name: "2 MB", size: 2 << 20, conversations: 48},
-	{name: "a reply of 200 deltas", size: 2 << 10, deltas: 200, conversations: 2000},
-	{name: "200 steps that grow to 1 MB", size: 2 << 10, rounds: 199, conversations: 4},
+	{name: "2 KB", size: 2 << 10, conversations: 10000, goal: 3},
+	{name: "100 KB", size: 100 << 10, conversations: 800, goal: 8},
+	{name: "2 MB", size: 2 << 20, conversations: 48, goal: 10},
+	{name: "a reply of 200 deltas", size: 2 << 10, deltas: 200, conversations: 2000, goal: 5},
+	{name: "200 steps that grow to 1 MB", size: 2 << 10, rounds: 199, conversations: 4, goal: 10},
 }
 
 // contenders returns the command line of each server, with its default
@@ -44,7 +44,8 @@ func contenders(dir string, w workload) [][]string {
 	}
 }
 
-func compareServers(dir string) {
+// compareServers returns the workloads whose goals are missed.
+func compareServers(dir string) (missed []workload) {
 	var starts [3][]float64
 	for _, w := range chosen(workloads) {
 		var cpu, memory [3][]float64
@@ -60,13 +61,18 @@ func compareServers(dir string) {
 				s.stop(i == 0)
 			}
 		}
-		printRow("CPU per request, "+w.name, "µs", cpu[:])
-		printRow("Peak memory, "+w.name, "MB", memory[:])
+		fmt.Printf("%s %gx |\n", row("CPU per request, "+w.name, "µs", cpu[:]), w.goal)
+		fmt.Println(row("Peak memory, "+w.name, "MB", memory[:]), "|")
+		if ratio(cpu[:]) < w.goal {
+			missed = append(missed, w)
+		}
 	}
-	printRow("Start to first answer", "ms", starts[:])
+	fmt.Println(row("Start to first answer", "ms", starts[:]), "|")
+	return missed
 }
 
-type server struct {
+// A contender is a server that is being measured.
+type contender struct {
 	process     *exec.Cmd
 	base        string
 	client      *http.Client
@@ -74,12 +80,12 @@ type server struct {
 	asked       atomic.Int64
 }
 
-func start(command []string) *server {
+func start(command []string) *contender {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(err)
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	must(listener.Close())
-	s := &server{base: "http://127.0.0.1:" + port, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}, Timeout: time.Minute}}
+	s := &contender{base: "http://127.0.0.1:" + port, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}, Timeout: time.Minute}}
 	s.process = exec.Command(command[0])
 	for _, argument := range command[1:] {
 		s.process.Args = append(s.process.Args, strings.ReplaceAll(argument, "PORT", port))
@@ -103,7 +109,7 @@ func start(command []string) *server {
 	return s
 }
 
-func (s *server) load(w workload, conversations int) {
+func (s *contender) load(w workload, conversations int) {
 	last := s.asked.Load() + int64(conversations)
 	defer s.asked.Store(last)
 	var group sync.WaitGroup
@@ -122,7 +128,7 @@ func (s *server) load(w workload, conversations int) {
 }
 
 // cpu returns the time that all of the server's threads have run.
-func (s *server) cpu() (total time.Duration) {
+func (s *contender) cpu() (total time.Duration) {
 	threads, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", s.process.Process.Pid))
 	must(err)
 	for _, thread := range threads {
@@ -134,7 +140,7 @@ func (s *server) cpu() (total time.Duration) {
 	return total
 }
 
-func (s *server) peakMegabytes() float64 {
+func (s *contender) peakMegabytes() float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
 	must(err)
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
@@ -144,7 +150,7 @@ func (s *server) peakMegabytes() float64 {
 }
 
 // stop ends the server. With judged set, its exit status must show a pass.
-func (s *server) stop(judged bool) {
+func (s *contender) stop(judged bool) {
 	s.client.CloseIdleConnections()
 	_ = s.process.Process.Signal(os.Interrupt)
 	if err := s.process.Wait(); err != nil && judged {
