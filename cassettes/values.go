@@ -22,12 +22,12 @@ const leastValue = 4
 
 var valueName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
 
-// CheckValue says why a value cannot follow a replay, if it cannot.
+// CheckValue says why a value cannot follow a replay, if it cannot. An empty one stays as it was recorded.
 func CheckValue(name, text string) error {
 	switch {
 	case !valueName.MatchString(name):
 		return fmt.Errorf("%.100q cannot name a value: use letters, digits, _ and -", name)
-	case len(text) < leastValue:
+	case text != "" && len(text) < leastValue:
 		return fmt.Errorf("the value %s has fewer than %d characters, so it would be found inside other text", name, leastValue)
 	case !utf8.ValidString(text):
 		return fmt.Errorf("the value %s is not UTF-8", name)
@@ -48,7 +48,7 @@ func localValues(named map[string]string) map[string]string {
 	if home, err := os.UserHomeDir(); err == nil {
 		values["home"] = home
 	}
-	if cwd := named["cwd"]; cwd != "" {
+	if cwd, given := named["cwd"]; given {
 		values["pwd"] = cwd
 	}
 	maps.Copy(values, named)
@@ -58,7 +58,7 @@ func localValues(named map[string]string) map[string]string {
 // With returns the cassette as it would have been recorded here: each of its
 // [Cassette.Values] is replaced by the one of that name, in every body and
 // across the fragments of a stream. "cwd", "pwd" and "home" are this process's
-// folders unless they are given. If nothing changes, it returns c itself.
+// folders unless they are given. An empty value replaces nothing. If nothing changes, it returns c itself.
 func (c *Cassette) With(values map[string]string) *Cassette {
 	if len(c.Values) == 0 {
 		return c

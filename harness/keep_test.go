@@ -187,6 +187,19 @@ func TestExtendingRecordsOnlyWhatIsNew(t *testing.T) {
 	}
 }
 
+func TestExtendingAsksAgainOnceACallFails(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "read.yaml")
+	loop := reader(anthropic, "path", new([]string))
+	first := providerOf(t, readCall("a.txt"), scenarios.Turn{Text: "It says hello."})
+	require.False(t, inMode(t, "1", func(ft *fakeT) { _, _ = talk(harness.Replay(ft, path, harness.Transport(first)), loop, "Read it.") }).failed)
+
+	loop.Tools[0].Run = func(context.Context, string) (string, error) { return "", os.ErrNotExist }
+	second := providerOf(t, scenarios.Turn{Text: "It is missing."})
+	got := inMode(t, "extend", func(ft *fakeT) { _, _ = talk(harness.Replay(ft, path, harness.Transport(second)), loop, "Read it.") })
+	assert.Contains(t, got.String(), "replayed 1 turn and relayed 1 request")
+	assert.NotContains(t, read(t, path), "hello")
+}
+
 func TestARecordedCallThatNoLongerFitsItsSchemaFails(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "read.yaml")
 	var asked []string

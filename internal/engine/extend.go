@@ -50,7 +50,8 @@ func (x *extension) answer(req cassettes.Request) *cassettes.Response {
 			e.play(r)
 			return nil
 		}
-		if reply := e.play(r); reply != nil && reply.Verbatim != nil {
+		// After a failing departure, such as a call that now fails, the model would say something else.
+		if reply := e.play(r); reply != nil && reply.Verbatim != nil && !r.Failed() {
 			recorded = reply.Verbatim
 			x.turns.Add(1)
 		}

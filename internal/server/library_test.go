@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -191,4 +193,22 @@ func TestAResetDealsEqualRecordingsFromTheFirstAgain(t *testing.T) {
 	write(t, folder, "a.har", synthetic("Rain?", "Edited"))
 	f.control("POST reset", "")
 	assert.Equal(t, "Edited", f.ask(f.url, "Rain?"))
+}
+
+func TestACassetteFollowsTheFolderOfALocalServerOrOfARun(t *testing.T) {
+	folder, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	recorded, err := cassettes.Parse("", []byte(synthetic("Where?", "In /old/project/a.go")))
+	require.NoError(t, err)
+	recorded.Values = map[string]string{"cwd": "/old/project"}
+	require.NoError(t, recorded.Save(filepath.Join(folder, "where.yaml")))
+	t.Chdir(folder)
+	for exposed, want := range map[bool]string{false: folder, true: "/old/project"} {
+		f := start(t, Config{CassettePaths: []string{folder}, Exposed: exposed, Token: "made-up"})
+		assert.Equal(t, "In "+want+"/a.go", f.ask(f.url, "Where?"))
+		_, created := f.send("POST /_steptwo/runs", `{"cassette":"where","values":{"cwd":"/new/place"}}`, "Authorization", "Bearer made-up")
+		var run reply
+		require.NoError(t, json.Unmarshal([]byte(created), &run))
+		assert.Equal(t, "In /new/place/a.go", f.ask(run.URL, "Where?"))
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"strings"
@@ -101,6 +102,12 @@ func New(config Config) (*Server, error) {
 	config.MaxRuns, config.Timeout = cmp.Or(config.MaxRuns, DefaultMaxRuns), cmp.Or(config.Timeout, DefaultTimeout)
 	if config.Exposed && config.Token == "" {
 		config.Token = rand.Text()
+	}
+	if config.Exposed {
+		// Its clients are on other machines, or outside its container, and have other folders.
+		values := map[string]string{"cwd": "", "home": ""}
+		maps.Copy(values, config.Stub.Values)
+		config.Stub.Values = values
 	}
 	s := &Server{bodies: semaphore.NewWeighted(bodyBudget), started: time.Now()}
 	var err error
