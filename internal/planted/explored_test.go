@@ -1,7 +1,9 @@
 package planted
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,6 +27,28 @@ var exploredBugs = []bug{
 			return nil
 		}
 	}},
+	{does: "keeps its queue of calls over an error event", scenario: "error-after-calls", rule: "orphan-result", apis: only(wire.Gemini), streamed: true, plant: queueingCalls},
+}
+
+// queueingCalls runs the calls that came before a stream's error event along with the retry's.
+func queueingCalls(s *subject) {
+	var queue []wire.Call
+	s.Parse = func(body io.Reader) (*wire.Turn, error) {
+		data, err := io.ReadAll(body)
+		if err != nil {
+			return nil, err
+		}
+		if before, _, failed := bytes.Cut(data, []byte(`"error"`)); failed {
+			if turn, _ := partial(s.API, bytes.NewReader(before[:bytes.LastIndex(before, []byte("\n"))+1])); turn != nil {
+				queue = append(queue, turn.Calls()...)
+			}
+		}
+		return reference.Parse(s.API, bytes.NewReader(data))
+	}
+	dispatching(func(calls []wire.Call, run func(...wire.Call) []wire.Result) []wire.Result {
+		calls, queue = append(queue, calls...), nil
+		return run(calls...)
+	})(s)
 }
 
 func TestExploringLeavesOutWhatIsSkipped(t *testing.T) {
