@@ -47,6 +47,7 @@ func (p *Place) Changes() []Change {
 	p.compared = true
 	if p.Retries != nil && p.Retries.history != nil && p.Digest != p.Retries.Asked.Digest {
 		p.findDoubled(p.Retries.history)
+		p.findDoubledAnswer(p.Retries.history)
 	}
 	m := p.Parent
 	if m == nil || m.Side || m.Damaged || m.Shown == Named || p.Request.PreviousID != "" || p.Request.Remote {
@@ -101,6 +102,31 @@ func (p *Place) findDoubled(old *History) {
 	before, _ := copies(old)
 	if now, part := copies(p.History); now > before {
 		p.note(Change{Kind: Doubled, Old: part, New: part})
+	}
+}
+
+// findDoubledAnswer finds a prompt and its answer that a retry holds once more
+// than the failed request did. In a new step, the user may have asked the same again.
+func (p *Place) findDoubledAnswer(old *History) {
+	type pair struct{ prompt, answer uint64 }
+	copies := map[pair]int{}
+	for i, h := range []*History{old, p.History} {
+		for _, r := range h.rounds {
+			parts := h.Request.Messages[r.first].Parts
+			if len(parts) == 0 || slices.ContainsFunc(parts, func(part wire.Part) bool { return part.Kind == wire.KindCall || part.Kind == wire.KindResult }) {
+				continue
+			}
+			answer := &parts[len(parts)-1]
+			key := pair{r.latest, fold(0, answer.Text.Source())}
+			switch before, known := copies[key]; {
+			case i == 0:
+				copies[key]++
+			case known && before == 0 && r.latest != old.Latest:
+				p.note(Change{Kind: Doubled, Old: answer, New: answer})
+			case known:
+				copies[key]--
+			}
+		}
 	}
 }
 

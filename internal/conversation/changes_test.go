@@ -108,6 +108,14 @@ func TestEachKindOfChange(t *testing.T) {
 		turning("the prompt twice", tripPrompt, slices.Concat(tripPrompt, tripPrompt), Doubled),
 		turning("the system text twice", slices.Concat(system, tripPrompt), slices.Concat(system, system, tripPrompt), Doubled),
 		{"the prompt twice in a retry", []serving{asking(tripPrompt).fails()}, asking(tripPrompt, tripPrompt), []Kind{Doubled}},
+		{
+			"a prompt and its answer twice in a retry", []serving{asking(tripPrompt).gets(wetAnswer[0].Parts...), asking(tripPrompt, wetAnswer, secondPrompt).fails()},
+			asking(tripPrompt, wetAnswer, tripPrompt, wetAnswer, secondPrompt), []Kind{Doubled},
+		},
+		{
+			"a note added in a retry", []serving{asking(tripPrompt).gets(wetAnswer[0].Parts...), asking(tripPrompt, wetAnswer, secondPrompt).fails()},
+			asking(tripPrompt, wetAnswer, secondPrompt, fromUser("Try again.")), nil,
+		},
 
 		{"an old round gone", threeSteps, asking(tripPrompt, limaRound, quitoRound), []Kind{Dropped}},
 		{"an old round quoted without its result", threeSteps, asking(tripPrompt, fromUser(logOf(bergenRound[:1])), limaRound, quitoRound), []Kind{Dropped}},
