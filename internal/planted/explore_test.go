@@ -108,6 +108,14 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 			"unchanged", setting{wire.OpenAIChat, true, "openrouter"},
 			`{calls: [{generate: blank}]}, {calls: [{generate: blank}], finish: length, may_abandon: true}`,
 		},
+		"a cancelled call like a later one that fails": {
+			"unchanged", setting{wire.OpenAIChat, true, "openrouter"},
+			`{calls: [{probe: cancel}, {generate: blank}]}, {text: Over.}, {prompt: Two., calls: [{generate: blank, probe: fails}], may_stop: true}`,
+		},
+		"a cancelled call like an earlier one that failed": {
+			"unchanged", setting{wire.OpenAIChat, true, "openrouter"},
+			`{calls: [{generate: blank, probe: fails}], may_stop: true}, {calls: [{probe: cancel}, {generate: blank}]}, {text: Over.}, ` + more,
+		},
 		"a reply that is lost after two failures": {
 			"retries", setting{api: wire.Cohere},
 			`{calls: [{}], break: drop}, {calls: [{}], break: drop}, ` + call + `{text: Over.}, {prompt: Two., calls: [{}], break: interrupt}, ` + more,

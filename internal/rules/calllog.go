@@ -67,6 +67,8 @@ type loggedAnswer struct {
 	step    int
 	request *wire.Request
 	result  *wire.Part
+	// begun counts the log's runs by then, and asked the whole turns that had made the call.
+	begun, asked int
 }
 
 // A ToolRun is one run of a watched tool.
@@ -164,7 +166,7 @@ func (l *CallLog) NoteResults(p *conversation.Place) {
 			results[i] = &wire.Part{Kind: wire.KindResult}
 		}
 		if c != nil && results[i] != nil && !results[i].Async {
-			c.answers = append(c.answers, loggedAnswer{p.Step(), p.Request, results[i]})
+			c.answers = append(c.answers, loggedAnswer{p.Step(), p.Request, results[i], len(l.Runs), c.whole})
 		}
 	}
 }

@@ -71,6 +71,12 @@ func (l *CallLog) Check(policy Policy) (findings []wire.Finding) {
 			runs = append(slices.Clip(runs), stray)
 		}
 		for _, a := range c.answers {
+			// The model may make the same call in several turns. A result owes nothing to a later
+			// call's run, nor to an earlier one's if the loop had a reason to leave this call unrun.
+			runs := slices.DeleteFunc(slices.Clone(runs), func(run *ToolRun) bool { return run.Index >= a.begun && c.whole > a.asked })
+			if len(runs) < a.asked && len(runs) > 0 && saysFailure(a.result) && (c.doubtful || c.interrupted) {
+				continue
+			}
 			if finding := cmp.Or(l.checkAnswer(c, runs, a.result, policy), c.checkImage(a), c.checkInterrupted(a)); finding != nil {
 				finding.Step, finding.Path = a.step, a.request.Path(a.result.At)
 				add(finding)
@@ -240,8 +246,6 @@ func (l *CallLog) checkAnswer(c *loggedCall, runs []*ToolRun, result *wire.Part,
 		return wrong(resultsSwapped, "a result is what another call returned")
 	case saysFailure(result) && l.troubled, (c.interrupted || c.declinable) && other < 0:
 		// One call's failure or cancellation may void its siblings.
-	case saysFailure(result) && c.doubtful && len(runs) < c.whole:
-		// The model made the same call again, in a turn that the loop need not run.
 	case saysFailure(result) && other < 0 && len(last.Output) < large:
 		finding := wrong(resultAltered, "a tool ran and succeeded, and its result says that it failed or was declined")
 		finding.Cause, finding.Fix = string(Dispatcher), "decide whether a call may run before running it, and then send what it returned"
