@@ -25,8 +25,9 @@ type Assembler struct {
 	// Fragments lists the deltas in order of arrival, if Trace is set.
 	Fragments []Fragment
 	Trace     bool
-
-	texts [][]byte
+	// Parsed, if set, is the body as a JSON object, so that several codecs can try it on one parse.
+	Parsed jsontree.Node
+	texts  [][]byte
 }
 
 // DecodeReply reads the body of a 2xx reply.
@@ -98,6 +99,10 @@ func (a *Assembler) TextSoFar(part int) []byte {
 
 // Whole parses a reply that is one JSON value and hands it to read.
 func (a *Assembler) Whole(body []byte, opaque []string, read func(jsontree.Node)) error {
+	if a.Parsed.Exists() {
+		read(a.Parsed)
+		return nil
+	}
 	doc, err := jsontree.Parse(body, opaque...)
 	if err != nil {
 		return err

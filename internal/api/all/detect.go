@@ -16,33 +16,42 @@ func Detect(body []byte) (best []wire.API, err error) {
 		return nil, err
 	}
 	defer doc.Release()
-	var readings []*wire.Request
-	for _, codec := range codecs {
-		if hasHistory(doc.Root(), codec.Traits()) {
-			req, err := api.DecodeRequest(codec, api.Route{}, body)
-			if err != nil {
-				return nil, err
-			}
-			like := slices.IndexFunc(readings, func(r *wire.Request) bool { return r.API == codec.Traits().Resembles })
-			if like < 0 || codec.Traits().Claims(req.Model, readings[like].Flaws) {
-				readings = append(readings, req)
-			}
-		}
-	}
-	if len(readings) == 0 || IsReply(body) {
+	readings := readAsEach(doc.Root(), body)
+	if len(readings) == 0 || isReply(doc.Root(), body) {
 		return nil, nil
 	}
 	fewest := len(slices.MinFunc(readings, func(a, b *wire.Request) int { return len(a.Flaws) - len(b.Flaws) }).Flaws)
 	owned := slices.IndexFunc(readings, ownersModel)
 	for i, req := range readings {
-		// A model's owner settles it, unless the body is flawless as another API:
-		// that is either a port not yet begun, or a request to a compatible host.
+		// The model's name decides, unless the body is flawless only as another API.
+		// A Chat body that names Claude may be a mistake, or meant for a compatible host.
 		unsettled := owned < 0 || fewest == 0 && len(readings[owned].Flaws) > 0
 		if i == owned || unsettled && len(req.Flaws) == fewest && !slices.Contains(best, For(req.API).Traits().Resembles) {
 			best = append(best, req.API)
 		}
 	}
 	return best, nil
+}
+
+// readAsEach decodes a body as each API whose history it has. It stops once the
+// model's owner finds no flaw, since no later reading could win.
+func readAsEach(root jsontree.Node, body []byte) (readings []*wire.Request) {
+	for _, codec := range codecs {
+		traits := codec.Traits()
+		if !hasHistory(root, traits) {
+			continue
+		}
+		req := &wire.Request{API: traits.API, Body: body}
+		codec.DecodeRequest(&api.Decoder{Request: req}, root)
+		like := slices.IndexFunc(readings, func(r *wire.Request) bool { return r.API == traits.Resembles })
+		if like < 0 || traits.Claims(req.Model, readings[like].Flaws) {
+			readings = append(readings, req)
+		}
+		if owned := slices.IndexFunc(readings, ownersModel); owned >= 0 && len(readings[owned].Flaws) == 0 {
+			break
+		}
+	}
+	return readings
 }
 
 // IsReply reports whether a JSON body is a model's reply, or a provider's error.
@@ -53,13 +62,20 @@ func IsReply(body []byte) bool {
 		return false
 	}
 	defer doc.Release()
-	// OpenAI marks even a reply that is queued, and has no output yet.
-	if root := doc.Root(); root.Get("error").Given() || root.Get("id").Given() && root.Get("object").Given() {
+	return isReply(doc.Root(), body)
+}
+
+func isReply(root jsontree.Node, body []byte) bool {
+	// A queued Responses reply has no output yet, but it has these two.
+	if root.Get("error").Given() || root.Get("id").Given() && root.Get("object").Given() {
 		return true
 	}
+	if root.Kind() != jsontree.Object {
+		root = jsontree.Node{}
+	}
 	return slices.ContainsFunc(codecs, func(codec api.Codec) bool {
-		turn, err := api.DecodeReply(codec, body)
-		return err == nil && (len(turn.Parts) > 0 || turn.Finish != "")
+		a := api.Assembler{Parsed: root}
+		return a.Read(codec, body) == nil && (len(a.Parts) > 0 || a.Finish != "")
 	})
 }
 
