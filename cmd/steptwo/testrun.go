@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -176,7 +177,8 @@ func (t *test) finish(m *message) object {
 
 // explain returns a verdict's text, or "" for a pass with nothing to say.
 func (t *test) explain(verdict stub.Verdict) string {
-	text, why := verdict.String(), ""
+	// pytest sets this variable from version 8.2.
+	text, why := forClient(verdict, os.Getenv("PYTEST_VERSION") != "").String(), ""
 	if len(t.config.Scenarios) == 1 {
 		why = strings.TrimSpace(t.config.Scenarios[0].Why)
 	}
@@ -187,4 +189,45 @@ func (t *test) explain(verdict stub.Verdict) string {
 		return ""
 	}
 	return strings.TrimPrefix(text, "skipped: ")
+}
+
+// spellings rewrites advice that names flags and Go options as a test's own options.
+var spellings = []struct {
+	advice       *regexp.Regexp
+	python, node string
+}{
+	{regexp.MustCompile(`--may .*?, or in Go harness\.May\((".*?")\)`), `the option may=$1`, `the option may: $1`},
+	{regexp.MustCompile(`--final-tool .*?, or in Go harness\.FinalTool\((".*?")\)`), `the option final_tools=[$1]`, `the option finalTools: [$1]`},
+	{regexp.MustCompile(`--tool .*?, or in Go harness\.OwnTool\((".*?")\)`), `$1 to the option tools`, `$1 to the option tools`},
+	{regexp.MustCompile(`as in --tool '([^=]*)=(\{.*\})'`), `as in tools={"$1": $2}`, `as in tools: {"$1": $2}`},
+	{regexp.MustCompile(`as in --tool '([^=]*)=(.*)'`), `as in tools={"$1": "$2"}`, `as in tools: {"$1": "$2"}`},
+	{regexp.MustCompile("with `--final-tool`"), `with the option final_tools`, `with the option finalTools`},
+	{regexp.MustCompile("with `--provider (\\w+)`"), `with provider="$1"`, `with provider: "$1"`},
+	{regexp.MustCompile(`with Scenario\.For or --tool`), `with the option tools`, `with the option tools`},
+	{regexp.MustCompile(`--prompts, or in a test the run's prompts`), `iterate over steptwo.prompts`, `iterate over run.prompts`},
+	{regexp.MustCompile("`steptwo mcp`, or in a test the run's tools"), `they are in steptwo.tools`, `they are in run.tools`},
+	{regexp.MustCompile(`, or (in Go Run\.Prompts|use --prompts rerun)`), "", ""},
+}
+
+// forClient returns a verdict whose advice is spelled for Python, or else for Node.
+func forClient(verdict stub.Verdict, python bool) stub.Verdict {
+	respell := func(text string) string {
+		for _, s := range spellings {
+			if python {
+				text = s.advice.ReplaceAllString(text, s.python)
+			} else {
+				text = s.advice.ReplaceAllString(text, s.node)
+			}
+		}
+		return text
+	}
+	verdict.Unlock, verdict.Findings = respell(verdict.Unlock), slices.Clone(verdict.Findings)
+	for i := range verdict.Findings {
+		finding := &verdict.Findings[i]
+		// Other messages quote the loop's own texts, which must stay as they are.
+		if finding.Fix = respell(finding.Fix); finding.Rule == "script-mismatch" {
+			finding.Message = respell(finding.Message)
+		}
+	}
+	return verdict
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/probe"
 	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -25,7 +26,7 @@ var (
 		Fix: "add the model's turn and its results to the history before the next request",
 	})
 	EndlessLoop = define(Rule{
-		ID: "endless-loop", Summary: "kept going for as long as the model did", Class: wire.Broken, Cause: Loop,
+		ID: "endless-loop", Summary: "never stopped while the model kept asking for more", Class: wire.Broken, Cause: Loop,
 		Why: "A model can call tools for ever, and always does while tool_choice forces a call.",
 		Fix: "cap the number of steps, and stop forcing tool_choice after the first call",
 	})
@@ -36,17 +37,17 @@ var (
 	})
 	LoopFailed = define(Rule{
 		ID: "loop-failed", Summary: "ended in an error though nothing had gone wrong", Class: wire.Broken, Cause: Loop,
-		Why: "Every turn was one that the provider can send, and every request was sound.",
+		Why: "The stub played no fault, and no request broke a rule, so the error is the loop's own.",
 		Fix: "read the loop's own error; if it wanted the model to end through a tool, name that with `--final-tool`",
 	})
 	SilentFailure = define(Rule{
-		ID: "silent-failure", Summary: "gave up after a fault, or at its cap, and reported success", Class: wire.Broken, Cause: Loop,
-		Why: "Stopping is a fair policy when a request, a stream or a call fails, or the model will not finish. Returning as if it had finished hides that from the user.",
+		ID: "silent-failure", Summary: "gave up after a failure, or at its limit on steps, and reported success", Class: wire.Broken, Cause: Loop,
+		Why: "A loop may stop when a request, a stream or a call fails, or when the model never finishes. Returning as if it had finished hides that from the user.",
 		Fix: "retry, tell the model, or return an error",
 	})
 	gaveUp = define(Rule{
-		ID: "gave-up", About: aboutCalls, Summary: "ended in an error over a call that the model could have put right", Class: wire.Advice, Cause: Dispatcher,
-		Why: "Models often mend a bad call, or work around a failed tool, once they are told. An exception that escapes costs the user the whole task.",
+		ID: "gave-up", About: aboutCalls, Summary: "ended in an error over a bad or failed call, without telling the model", Class: wire.Advice, Cause: Dispatcher,
+		Why: "Models often correct a bad call, or work around a failed tool, once they are told. An exception that escapes costs the user the whole task.",
 		Fix: "catch the error, and send its text as the call's result",
 	})
 	Panicked = define(Rule{
@@ -249,11 +250,21 @@ func (r *Run) stalled(n *conversation.Node, calls int) wire.Finding {
 		finding.Fix = "start from the loop's own error: it could not read this turn, or gave up before answering it"
 	case calls == 1 && (n.Forced || phrase.ContainsAny(name, "final", "finish", "submit", "complet", "done")):
 		finding.Fix += "; if this call is the loop's answer, " + declareFinal(name)
-	default:
+	case mayAwaitApproval(n.Turn):
 		mixed := slices.ContainsFunc(n.Turn.Calls(), func(call wire.Call) bool { return call.Name != name })
-		finding.Fix += declare("the loop ends while a call awaits approval", Pause, pick(mixed, "TOOL", name))
+		finding.Fix += declare("instead the loop stops on purpose until the user approves this call", Pause, pick(mixed, "TOOL", name))
 	}
 	return finding
+}
+
+// mayAwaitApproval reports whether stopping at a turn could be a design. Text
+// beside the calls, or a finish reason of "stop", is more likely to have been taken
+// for the answer, and a harmless probe needs no approval. Declaring a pause would hide those bugs.
+func mayAwaitApproval(turn *wire.Turn) bool {
+	return turn.Finish == wire.FinishCalls && strings.TrimSpace(turn.Text()) == "" && slices.ContainsFunc(turn.Calls(), func(call wire.Call) bool {
+		tool := probe.Named(call.Name)
+		return tool == nil || tool == probe.Guarded
+	})
 }
 
 func trouble(n *conversation.Node) string {
