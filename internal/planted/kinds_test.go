@@ -71,22 +71,22 @@ The built-in scenarios need no fixtures: their calls go to the tools that you na
 
 In Go, call ´harness.Suite´: see [Go tests](go-tests.md). To write your own, see [Scenarios](scenarios.md).
 
-A scenario whose needs the loop does not meet is skipped, with the reason. So is one for which the tools' schemas leave no room, such as
-´big-integer´ without an integer property, and one that needs special arguments for a tool that is called only with samples.
-*Probe tools* behave as the scenario says, and reach a loop [over MCP](history.md#probe-tools) or in Go. A scenario that is *by name* is in no suite's run.
+A scenario is skipped, with the reason, if the loop lacks something in its Needs column. It is also skipped if no tool can take its arguments:
+´big-integer´ needs a tool with an integer property, and a tool for which you gave samples is called only with those.
+*Probe tools* behave as the scenario says, and reach a loop [over MCP](history.md#probe-tools) or in Go. A scenario that needs ´--scenario´ runs only when you name it.
 `
 
 var suiteIntroductions = map[string]string{
-	scenarios.Core:    "What each provider is known to send, and on Chat the interleaved calls that its indexes provide for. A correct loop passes all of it, with one prompt, one tool and a cap of five steps.",
-	scenarios.Faults:  "What goes wrong. A loop may retry, tell the model, or stop with an error; under ´steptwo run´ an error is a non-zero exit status. Stopping and reporting success fails.",
+	scenarios.Core:    "Replies that each provider is known to send when nothing goes wrong. On OpenAI Chat, a stream may also alternate the fragments of two calls, which the format allows. A correct loop passes all of it, with one prompt, one tool and a cap of five steps.",
+	scenarios.Faults:  "Failed requests, broken streams and bad calls. A loop may retry, tell the model, or stop with an error; under ´steptwo run´ an error is a non-zero exit status. Stopping and reporting success fails.",
 	scenarios.History: "Several prompts, resumed conversations and full context windows: see [Long conversations](history.md). A loop that does not compact may stop with an error when the window overflows.",
-	scenarios.Hosts:   "The habits of compatible hosts, chosen by ´--provider´. One loop can pass all that any one provider gets.",
+	scenarios.Hosts:   "The ways in which compatible hosts and gateways differ from the API that they copy. ´--provider´ picks those of one host, and one loop can pass all of them.",
 }
 
 const methodSection = `
 ## How the suite is tested
 
-´go test ./internal/planted´ plants %d bugs in the reference loop, one at a time, and plays each the scenario that should catch it on every API
+´go test ./internal/planted´ plants %d bugs in the reference loop, one at a time, and runs each against the scenario that should catch it, on every API
 where it applies, streamed and not: %d runs. Each run must give exactly one finding, of the expected rule, and the same loop without the bug must pass.
 The bugs cover %d rules and the %d kinds of fault in the tables above, which are drawn from public bug reports. %d of the bugs are advice, which is shown and does not fail.
 The bugs and the suite were written together, so this shows coverage of known faults, not a detection rate on unknown ones.
@@ -134,7 +134,7 @@ func needsOf(s scenarios.Scenario) (needs []string) {
 		has  bool
 		text string
 	}{
-		{s.OptIn, "by name"}, {len(s.Needs.APIs) > 0, "API " + list(s.Needs.APIs)}, {len(s.Needs.Providers) > 0, "provider " + list(s.Needs.Providers)},
+		{s.OptIn, "´--scenario´"}, {len(s.Needs.APIs) > 0, "API " + list(s.Needs.APIs)}, {len(s.Needs.Providers) > 0, "provider " + list(s.Needs.Providers)},
 		{s.Needs.Stream, "streaming"}, {s.Needs.Parallel, "parallel calls"}, {s.Needs.Reasoning, "reasoning"}, {s.Needs.WebSearch, "web search"},
 		{s.Needs.TextArguments, "arguments as text"}, {s.Needs.Fragments, "arguments in fragments"},
 		{s.Needs.LooseOutput, "JSON without a strict schema"}, {s.Needs.ExactNumbers, "exact numbers"}, {s.Needs.Compactions > 0, "compaction"}, {probes, "probe tools"},

@@ -14,11 +14,11 @@ import (
 var (
 	thinkingRepeated = newFault("thinking-repeated", wire.Broken, "signed reasoning comes back twice")
 	thinkingEdited   = newFault("thinking-edited", wire.Broken, "signed reasoning comes back with other text")
-	thinkingAlone    = newFault("thinking-alone", "", "a reasoning item comes back, by its id, without the item issued after it")
-	thinkingMoved    = newFault("thinking-moved", wire.Broken, "reasoning comes back on the other side of a call")
-	thinkingStale    = newFault("thinking-stale", wire.Broken, "unsigned reasoning comes back with an earlier turn's")
-	callsSerialised  = newFault("calls-serialised", wire.Advice, "parallel calls come back as a round each")
-	textMoved        = newFault("text-moved", wire.Advice, "text comes back on the other side of a call")
+	thinkingAlone    = newFault("thinking-alone", "", "a reasoning item comes back with its id, but without the item that followed it")
+	thinkingMoved    = newFault("thinking-moved", wire.Broken, "reasoning and a call have changed places")
+	thinkingStale    = newFault("thinking-stale", wire.Broken, "a turn's unsigned reasoning comes back mixed with an earlier turn's")
+	callsSerialised  = newFault("calls-serialised", wire.Advice, "parallel calls come back as separate turns, each with its result")
+	textMoved        = newFault("text-moved", wire.Advice, "text that followed the calls comes back before them")
 
 	_ = define(Rule{
 		ID: "turn-rearranged", About: aboutReasoning, Summary: "edited the turn's reasoning, or regrouped its parts",

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	prefixRewritten = newFault("prefix-rewritten", wire.Advice, "the same tools come in another order or spelling, the system text changes, or an earlier note is withdrawn or reworded")
+	prefixRewritten = newFault("prefix-rewritten", wire.Advice, "the same tools or their properties come in another order, the system text changes, or a text that the loop added earlier is removed or reworded")
 	prefixMissed    = newFault("prefix-missed", wire.Advice, "anything else differs from the step before, in a prompt that is long enough to be cached")
 	keysReordered   = newFault("keys-reordered", "", "echoed arguments have their keys in another order")
 
@@ -26,11 +26,11 @@ var (
 
 	noMark     = newFault("no-mark", wire.Advice, "a long prompt has no cache mark, where nothing is cached without one")
 	markBehind = newFault("mark-behind", wire.Advice, "the marks leave a long history uncached")
-	markMoved  = newFault("mark-moved", wire.Advice, "no mark is near enough after the last step's to find what that stored")
+	markMoved  = newFault("mark-moved", wire.Advice, "every mark is too far from the last step's mark to find its cache entry")
 
 	_ = define(Rule{
-		ID: "cache-marks", Summary: "did not mark the prompt where the next step could read it from the cache",
-		Why:   "Claude stores a prompt only up to a mark, and looks for it only in the 20 blocks before a later one. The rest is paid for in full at every step.",
+		ID: "cache-marks", Summary: "left out or misplaced the cache marks that let the next step reuse the prompt",
+		Why:   "Claude caches a prompt only up to a cache_control mark. The next request finds that entry only if it has a mark at most 20 blocks later. The rest is paid for in full at every step.",
 		Cause: Serialiser, Fix: "put a cache mark on the last block of each request, and another on the system text",
 		area: wire.InSettings, phase: echoPhase, faults: []*fault{noMark, markBehind, markMoved}, check: checkMarks,
 	})
@@ -38,7 +38,7 @@ var (
 	cacheShare = define(Rule{
 		ID: "cache-share", Summary: "read less of its input from the prompt cache than `--min-cache` demands", Class: wire.Broken, Cause: Loop,
 		Why: "Each step sends the whole conversation again. What is not read from the cache costs up to ten times as much.",
-		Fix: "mend what unstable-prefix and cache-marks point out; with neither, the steps add much that is new, and the share cannot be higher",
+		Fix: "fix what unstable-prefix and cache-marks report; if they report nothing, each step adds too much new text to reach this share, so lower it",
 	})
 )
 

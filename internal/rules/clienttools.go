@@ -10,12 +10,12 @@ import (
 )
 
 var (
-	resultMistyped = newFault("result-mistyped", wire.Broken, "a result is of another type than its call wants")
-	resultPlain    = newFault("result-plain", wire.Advice, "a function's result answers another kind of call, which is known to be taken")
+	resultMistyped = newFault("result-mistyped", wire.Broken, "a result's type does not go with its call's type")
+	resultPlain    = newFault("result-plain", wire.Advice, "a function's result answers another kind of call, and the provider is known to accept that")
 	callMistyped   = newFault("call-mistyped", wire.Broken, "a call comes back as another kind of call")
 
 	_ = define(Rule{
-		ID: "wrong-call-type", About: aboutCalls, Summary: "handled a freeform or built-in tool's call as another kind",
+		ID: "wrong-call-type", About: aboutCalls, Summary: "used the wrong type of call or result for a freeform or built-in tool",
 		Why:   "Each kind of tool has its own types of call and result. A loop that knows only functions loses the output's structure, or has the request refused.",
 		Cause: Serialiser, Fix: "echo each call under its own type, and answer it with the result type that goes with it",
 		area: wire.InHistory, phase: contentPhase, faults: []*fault{resultMistyped, resultPlain, callMistyped}, check: checkCallTypes,
@@ -24,8 +24,8 @@ var (
 	besideCache = newFault("beside-cache", "", "a request names a cache, and has system text, tools or a tool choice of its own")
 
 	_ = define(Rule{
-		ID: "beside-cache", Summary: "sent what only its cache may hold",
-		Why:   "A cache is the start of the prompt, so nothing that comes before the history can be added to it.",
+		ID: "beside-cache", Summary: "sent system text, tools or a tool choice together with a cached prompt",
+		Why:   "With Gemini's cachedContent, the cache is the start of the prompt. The request may add only messages to it.",
 		Cause: Emitter, Fix: "put the system text, tools and tool choice in the cache, and leave them out of the request",
 		area: wire.InSettings, phase: contentPhase, faults: []*fault{besideCache}, check: checkBesideCache,
 	})

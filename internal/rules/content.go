@@ -18,20 +18,20 @@ var (
 
 	_ = define(Rule{
 		ID: "empty-content", Summary: "sent an empty message, text or error",
-		Why:   "It appears only when the model makes calls without narration, or a tool fails without a message.",
+		Why:   "Some providers refuse empty content. It is easy to miss, since it arises only when the model makes calls without text, or a tool fails without a message.",
 		Cause: Serialiser, Fix: "leave out text that is empty, and messages that have nothing else",
 		area: wire.InHistory, phase: contentPhase, faults: []*fault{emptyMessage, emptyText, blankText, blankSystem, emptyFailure}, check: checkEmpty,
 	})
 
 	imageInResult     = newFault("image-in-result", "", "a result holds an image")
 	textBesideResult  = newFault("text-beside-result", "", "a message holds both results and other content")
-	textBesideCall    = newFault("text-beside-call", "", "a message holds both calls and text that is not their plan")
+	textBesideCall    = newFault("text-beside-call", "", "a message holds both calls and text, and the text is not in tool_plan")
 	imageRefused      = newFault("image-refused", "", "a message holds an image")
 	unparsedArguments = newFault("unparsed-arguments", "", "a call's arguments are not JSON")
 
 	_ = define(Rule{
 		ID: "bad-content", Summary: "put content in a call or beside a result that the provider does not take there",
-		Why:   "It appears only when a tool returns an image, the user interrupts, or the model's call is cut short.",
+		Why:   "Some providers refuse an image in a result, text beside results, or arguments that are not JSON. These arise only when a tool returns an image, the user interrupts, or a call is cut short.",
 		Cause: Serialiser, Fix: "keep results to text, and send anything else in a later user message",
 		area: wire.InHistory, phase: contentPhase, faults: []*fault{imageInResult, textBesideResult, textBesideCall, imageRefused, unparsedArguments}, check: checkContent,
 	})

@@ -92,15 +92,15 @@ var (
 	idDoubled  = newFault("id-doubled", wire.Broken, "a call's id comes back repeated")
 
 	_ = define(Rule{
-		ID: "ids-changed", Summary: "replaced call ids on both sides",
+		ID: "ids-changed", Summary: "gave a call and its result a new id, in place of the provider's",
 		Why:   "Providers accept it, but logs and traces no longer line up, and a prompt cache may miss.",
 		Cause: Serialiser, Fix: "keep the provider's ids; make one up only for a call that has none",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{idReplaced, idDoubled}, check: checkIDs,
 	})
 
 	textMissing   = newFault("text-missing", wire.Broken, "the turn comes back without its text, or with other text")
-	planMissing   = newFault("plan-missing", wire.Advice, "the turn comes back without its text, on an API that holds it as the plan of its calls")
-	answerMissing = newFault("answer-missing", wire.Advice, "the conversation goes on without a script's last answer")
+	planMissing   = newFault("plan-missing", wire.Advice, "the turn comes back without its text, on an API that keeps that text in tool_plan")
+	answerMissing = newFault("answer-missing", wire.Advice, "a new prompt follows a scenario's last answer, and the history lacks that answer")
 
 	_ = define(Rule{
 		ID: "narration-dropped", About: aboutText, Summary: "echoed the turn without its text",

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	unexpectedResult = newFault("unexpected-result", wire.Broken, "a result is not what the scenario expects, or fails where the recorded one did not")
+	unexpectedResult = newFault("unexpected-result", wire.Broken, "a result is not what the scenario expects, or is an error where the recorded one was a success")
 	doubtfulResult   = newFault("doubtful-result", wire.Advice, "a result should report a failure, and the API has no flag or the loop does not set it")
 
 	// WrongResult gives way to the call log, which knows why.
@@ -24,7 +24,7 @@ var (
 		area: wire.InHistory, phase: resultPhase, faults: []*fault{unexpectedResult, doubtfulResult}, check: checkExpected,
 	})
 
-	ranOnBadArguments = newFault("ran-on-bad-arguments", wire.Broken, "a tool ran on a call that the token limit cut short, or, by the call log, on malformed arguments")
+	ranOnBadArguments = newFault("ran-on-bad-arguments", wire.Broken, "a tool ran on a call that the token limit cut short, or a probe or wrapped tool ran on malformed arguments")
 
 	unvalidatedArguments = define(Rule{
 		ID: "unvalidated-arguments", About: aboutCalls, Summary: "ran a tool on arguments that are malformed, cut short or against its schema", Cause: Dispatcher,

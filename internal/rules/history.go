@@ -15,7 +15,7 @@ var (
 	taskLost      = newFault("task-lost", wire.Broken, "the prompt being worked on, or the system text, is gone")
 	messagesLost  = newFault("messages-lost", wire.Broken, "old rounds or messages are gone, or old results are cut, with no summary and no full window")
 	roundsOmitted = newFault("rounds-omitted", wire.Advice, "the tool rounds of a finished prompt are gone")
-	summaryUnused = newFault("summary-unused", wire.Advice, "a history that may be trimmed lacks the summary that was made of it")
+	summaryUnused = newFault("summary-unused", wire.Advice, "the loop asked for a summary, then trimmed the history and left the summary out")
 
 	historyDropped = define(Rule{
 		ID: "history-dropped", About: aboutCalls, Summary: "lost earlier messages",
@@ -29,7 +29,7 @@ var (
 
 	_ = define(Rule{
 		ID: "history-changed", About: aboutCalls, Summary: "rewrote an earlier round",
-		Why:   "The model reasons from a past that did not happen. Messages usually share a buffer, or are stored by a key that recurs.",
+		Why:   "The model is shown calls or results that never happened. The usual cause is messages that share one buffer, or are stored under a key that is not unique.",
 		Cause: Serialiser, Fix: "give each message its own copy of its content, and keep the messages in one ordered list",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{roundAltered, roundsSwitched}, check: checkHistoryUnchanged,
 	})
@@ -43,7 +43,7 @@ var (
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{messageRepeated}, check: checkHistoryOnce,
 	})
 
-	unknownPrevious = newFault("unknown-previous", "", "the id of the reply to go on from is not that of a stored one")
+	unknownPrevious = newFault("unknown-previous", "", "the request names an earlier reply that was never stored")
 
 	_ = define(Rule{
 		ID: "previous-not-found", Summary: "continued a response that the provider does not have",
@@ -52,8 +52,8 @@ var (
 		area: wire.InHistory, phase: shapePhase, faults: []*fault{unknownPrevious}, check: checkPrevious,
 	})
 
-	turnForgotten   = newFault("turn-forgotten", wire.Broken, "a request goes on from a turn, or edits a history, that steptwo let go to bound its memory")
-	recordedLongAgo = newFault("recorded-long-ago", wire.Advice, "the same, in a cassette")
+	turnForgotten   = newFault("turn-forgotten", wire.Broken, "a request goes on from a turn, or edits a history, that steptwo has discarded to stay within its memory limit")
+	recordedLongAgo = newFault("recorded-long-ago", wire.Advice, "the same happens while a cassette is being checked")
 
 	// Forgotten is steptwo's own failure. A request that gets it is not played to.
 	Forgotten = define(Rule{

@@ -12,7 +12,7 @@ import (
 var (
 	idEmpty      = newFault("id-empty", "", "a call's id is empty")
 	idTooLong    = newFault("id-too-long", "", "a call's id is too long")
-	idCharacters = newFault("id-characters", "", "a call's id has other characters than letters, digits and those listed")
+	idCharacters = newFault("id-characters", "", "a call's id has characters other than letters, digits and the allowed punctuation")
 	idNotIssued  = newFault("id-not-issued", "", "a call's id does not have the length and characters of the provider's own")
 	idRepeated   = newFault("id-repeated", wire.Advice, "two calls of one turn have the same id")
 
@@ -24,7 +24,7 @@ var (
 	})
 
 	itemPrefix     = newFault("item-prefix", "", "an item's id does not begin as its type's ids do")
-	itemCharacters = newFault("item-characters", "", "an item's id has other characters than letters, digits and those listed")
+	itemCharacters = newFault("item-characters", "", "an item's id has characters other than letters, digits and the allowed punctuation")
 	itemRepeated   = newFault("item-repeated", "", "two items have the same id")
 
 	_ = define(Rule{

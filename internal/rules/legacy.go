@@ -15,8 +15,8 @@ var (
 	currentTurn   = newFault("current-turn", wire.Broken, "legacy functions are declared, but the latest turn is in the current form")
 	legacyHistory = newFault("legacy-history", wire.Advice, "tools are declared, and an earlier turn is in the legacy form")
 	bothLists     = newFault("both-lists", wire.Broken, "both tools and legacy functions are declared")
-	choiceOfOther = newFault("choice-of-other", wire.Broken, "the choice is in one form and the tools are in the other")
-	idleChoice    = choiceOfOther.variant("idle-choice", wire.Advice, "the choice is in the other form, and leaves it to the model")
+	choiceOfOther = newFault("choice-of-other", wire.Broken, "tool_choice is sent with legacy functions, or legacy function_call with tools")
+	idleChoice    = choiceOfOther.variant("idle-choice", wire.Advice, "the same, but the choice is auto")
 
 	_ = define(Rule{
 		ID: "half-migrated", Summary: "mixed legacy `functions`, `function_call` or role `function` with the current shapes",

@@ -16,25 +16,25 @@ var (
 	endsWithModel    = newFault("ends-with-model", "", "the history ends with the model's turn")
 	textAfterCalls   = newFault("text-after-calls", "", "the model's message ends with text, after its calls")
 	systemFirst      = newFault("system-first", "", "the history opens with a system message")
-	systemAfter      = newFault("system-after", "", "a system message follows a message of a listed role")
+	systemAfter      = newFault("system-after", "", "a system message follows a message with one of these roles")
 	systemBeforeUser = newFault("system-before-user", "", "a system message comes straight before a user message")
-	roleUnsupported  = newFault("role-unsupported", "", "a message has a listed role")
+	roleUnsupported  = newFault("role-unsupported", "", "a message has one of these roles")
 
 	_ = define(Rule{
 		ID: "message-order", Summary: "sent a role at a place where the provider does not take it",
-		Why:   "Trimming a history changes how it opens, and a loop that goes on after a final answer changes how it ends.",
+		Why:   "Some providers demand that a history begins and ends with the user. Trimming can leave the model's turn first, and asking again after a final answer leaves it last.",
 		Cause: Loop, Fix: "open and end the history with a user message or results",
 		area: wire.InHistory, phase: contentPhase, check: checkOrder,
 		faults: []*fault{opensWithModel, opensWithCall, callAfterModel, endsWithModel, textAfterCalls, systemFirst, systemAfter, systemBeforeUser, roleUnsupported},
 	})
 
-	serverCallOpen     = newFault("server-call-open", "", "the user speaks while a server tool's call has no result")
+	serverCallOpen     = newFault("server-call-open", "", "a user message follows a server tool's call that has no result yet")
 	serverToolGone     = newFault("server-tool-gone", "", "a server tool's call has no result, and no server tool is declared")
 	serverResultOrphan = newFault("server-result-orphan", "", "a server tool's result has no call before it")
 
 	_ = define(Rule{
-		ID: "unpaired-server-call", About: aboutCalls, Summary: "parted a server tool's call from its result",
-		Why:   "The provider finishes its own call in the next reply, which it can do only if nothing but results is added.",
+		ID: "unpaired-server-call", About: aboutCalls, Summary: "sent a server tool's call without its result, or its result without the call",
+		Why:   "The provider runs a server tool itself, and may send the result only in its next reply. Until then, the loop may add only the results of its own tools.",
 		Cause: Serialiser, Fix: "echo the turn whole, with the same tools, and add only results until the provider has answered its call",
 		area: wire.InHistory, phase: contentPhase, faults: []*fault{serverCallOpen, serverToolGone, serverResultOrphan}, check: checkServerCalls,
 	})

@@ -13,12 +13,12 @@ import (
 // These rules need the output of one part of a loop, which only Go tests have.
 var (
 	misparsed = define(Rule{
-		ID: "misparsed", Summary: "has a parser that returned another turn than was sent", Class: wire.Broken, Cause: Parser,
+		ID: "misparsed", Summary: "has a parser that returned a different turn from the one that the stub sent", Class: wire.Broken, Cause: Parser,
 		Why: "Whatever the parser loses or changes is lost to the tools and to the history.",
 		Fix: "keep every part, join fragments by index, and return an error for a stream that is not whole",
 	})
 	DefinitionChanged = define(Rule{
-		ID: "definition-changed", Summary: "has an emitter that declared another tool than it was given", Class: wire.Broken, Cause: Emitter,
+		ID: "definition-changed", Summary: "has an emitter that changed or left out a tool's definition", Class: wire.Broken, Cause: Emitter,
 		Why: "The model writes arguments for the schema that it sees, not for the one that the tool has.",
 		Fix: "carry each tool's name, description and schema into its definition",
 	})

@@ -16,10 +16,10 @@ var (
 	partBeforeResult  = newFault("part-before-result", wire.Advice, "text or media comes before a result in its message")
 	resultsSplit      = newFault("results-split", wire.Advice, "a turn's results are spread over several messages")
 	resultInAssistant = newFault("result-in-assistant", wire.Broken, "a result is in an assistant message")
-	itemBetween       = newFault("item-between", "", "a message stands between a call and its result, on an API that pairs them anywhere")
+	itemBetween       = newFault("item-between", "", "a message stands between a call and its result, on an API that usually allows that")
 
 	_ = define(Rule{
-		ID: "misplaced-result", About: aboutCalls, Summary: "put something before or between results that must be together",
+		ID: "misplaced-result", About: aboutCalls, Summary: "did not put a turn's results together, straight after its calls",
 		Why:   "Providers look for a turn's results straight after it, and treat any that come later as missing.",
 		Cause: Serialiser, Fix: "send all of a turn's results straight after it; put other text and images after them",
 		area: wire.InHistory, phase: pairingPhase, check: checkPlacement,

@@ -19,7 +19,7 @@ import (
 var (
 	Drift = define(Rule{
 		ID: "drift", Summary: "sent another prompt or result than the cassette recorded", Class: wire.Advice, Cause: Loop,
-		Why: "The recorded answer was given to other words, so the test may no longer show what the model would do.",
+		Why: "The model gave the recorded answer to a different text, so the test may no longer show what the model would do.",
 		Fix: "record the cassette again if the change matters",
 	})
 	NotRecorded = define(Rule{
@@ -28,8 +28,8 @@ var (
 		Fix: "record the cassette again if the new request is right",
 	})
 	notCarried = define(Rule{
-		ID: "not-carried", Summary: "is played a recording that its API cannot hold whole", Class: wire.Advice, Cause: Loop,
-		Why: "Signatures and server tools belong to the provider that made them.",
+		ID: "not-carried", Summary: "replayed a cassette from another API, so part of a turn was left out", Class: wire.Advice, Cause: Loop,
+		Why: "Signatures, server tools and some media exist only on the API that was recorded, so the replay does not test how the loop handles them.",
 		Fix: "record on this API to cover what was left out",
 	})
 	Credential = define(Rule{
@@ -38,8 +38,8 @@ var (
 		Fix: "revoke the credential, then remove it from the file and its history",
 	})
 	UnreadableReply = define(Rule{
-		ID: "unreadable-reply", Summary: "has a recorded reply that is not of its API", Class: wire.Advice, Cause: Loop,
-		Why: "The step after it cannot be compared with it, and no SDK could replay it.",
+		ID: "unreadable-reply", Summary: "has a cassette with a reply that cannot be decoded", Class: wire.Advice, Cause: Loop,
+		Why: "The reply is not in its API's format. No SDK could read it on replay, and the next request cannot be checked against it.",
 		Fix: "record the cassette again",
 	})
 )

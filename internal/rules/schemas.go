@@ -14,19 +14,19 @@ import (
 var (
 	rootUntyped       = newFault("root-untyped", "", "the schema's root has no type")
 	rootNotObject     = newFault("root-not-object", wire.Advice, "the schema's root is not an object")
-	rootUnion         = newFault("root-union", "", "the schema's root has a listed keyword")
+	rootUnion         = newFault("root-union", "", "the schema's root has one of these keywords")
 	rootBare          = newFault("root-bare", "", "the schema's root has no properties")
 	arrayWithoutItems = newFault("array-without-items", "", "an array has no items")
 	notASchema        = newFault("not-a-schema", "", "the schema fails the JSON Schema 2020-12 metaschema")
-	propertyKey       = newFault("property-key", "", "a top-level property's name is too long, or has other characters than letters, digits and those listed")
-	keywordRefused    = newFault("keyword-refused", "", "a schema has a listed keyword")
+	propertyKey       = newFault("property-key", "", "a top-level property's name is too long, or has characters other than letters, digits and the allowed punctuation")
+	keywordRefused    = newFault("keyword-refused", "", "a schema has one of these keywords")
 	typeList          = newFault("type-list", "", "a type is a list")
 	doubtfulFormat    = newFault("doubtful-format", "", "a string has another format than enum or date-time")
 	requiredUndefined = newFault("required-undefined", "", "required names a property that is not there")
 
 	badSchema = define(Rule{
 		ID: "bad-schema", Summary: "declared a schema that the provider does not take",
-		Why:   "Each provider takes its own part of JSON Schema, and one tool outside it fails every request.",
+		Why:   "Each provider supports only part of JSON Schema, and one tool that goes beyond it fails every request.",
 		Cause: Emitter, Fix: "make the schema a plain object with typed properties",
 		area: wire.InTools, phase: contentPhase,
 		faults: []*fault{rootUntyped, rootNotObject, rootUnion, rootBare, arrayWithoutItems, notASchema, propertyKey, keywordRefused, typeList, doubtfulFormat, requiredUndefined},
@@ -36,14 +36,14 @@ var (
 	propertyOptional = newFault("property-optional", "", "a property is not in required")
 	schemaUntyped    = newFault("schema-untyped", "", "a schema has no type, anyOf or $ref")
 	schemaBoolean    = newFault("schema-boolean", "", "a property's schema is true or false")
-	strictKeyword    = newFault("strict-keyword", "", "a strict schema has a listed keyword")
+	strictKeyword    = newFault("strict-keyword", "", "a strict schema has one of these keywords")
 	numberBounded    = newFault("number-bounded", "", "a number has bounds")
 	arrayBounded     = newFault("array-bounded", "", "an array has maxItems, or minItems above 1")
-	patternFeature   = newFault("pattern-feature", "", "a pattern uses a listed feature")
+	patternFeature   = newFault("pattern-feature", "", "a pattern uses one of these features")
 	enumMistyped     = newFault("enum-mistyped", "", "an enum has a value of another type than its schema's")
 	schemaRecursive  = newFault("schema-recursive", "", "a definition refers to itself")
-	schemaTooLarge   = newFault("schema-too-large", "", "one schema has too many of a listed thing")
-	strictTooMany    = newFault("strict-too-many", "", "the strict schemas together have too many of a listed thing")
+	schemaTooLarge   = newFault("schema-too-large", "", "one schema has too many of these")
+	strictTooMany    = newFault("strict-too-many", "", "the strict schemas together have too many of these")
 
 	strictSchema = define(Rule{
 		ID: "strict-schema", Summary: "asked for strict mode with a schema that does not qualify",

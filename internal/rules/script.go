@@ -16,16 +16,16 @@ import (
 var (
 	NotPlayed = define(Rule{
 		ID: "not-played", Summary: "never asked for turns that the scenario or cassette holds", Class: wire.Broken, Cause: Loop,
-		Why: "The test passes over what it was written to cover, or the cassette is stale.",
+		Why: "The test did not reach what it was written to cover, or the cassette is stale.",
 		Fix: "send the requests that the script expects, or remove the turns or record again",
 	})
 	toolsDropped = define(Rule{
-		ID: "tools-dropped", Summary: "stopped declaring a tool that the script goes on to call", Class: wire.Broken, Cause: Emitter,
+		ID: "tools-dropped", Summary: "stopped declaring a tool that the scenario or cassette calls later", Class: wire.Broken, Cause: Emitter,
 		Why: "APIs keep no tools between requests, so the model cannot take a second step.",
 		Fix: "send the tool definitions with every request",
 	})
 	scriptMismatch = define(Rule{
-		ID: "script-mismatch", Summary: "does not declare the tools, or the schema, that the script calls", Class: wire.Broken, Cause: Emitter,
+		ID: "script-mismatch", Summary: "does not declare a tool that the scenario or cassette calls, or its schema forbids the call", Class: wire.Broken, Cause: Emitter,
 		Why: "Either the loop's tool definitions are wrong, or the script asks for something that a model would not send.",
 		Fix: "correct the tool definition or the script; mark a call that is wrong on purpose with `invalid: true`",
 	})

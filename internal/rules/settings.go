@@ -8,11 +8,11 @@ import (
 )
 
 var (
-	dialectRetired     = newFault("dialect-retired", "", "the request is in a listed dialect")
-	settingRefused     = newFault("setting-refused", "", "a listed setting is given")
-	samplingChanged    = newFault("sampling-changed", "", "a listed sampling setting is not at its default")
+	dialectRetired     = newFault("dialect-retired", "", "the request is in a retired version of the API")
+	settingRefused     = newFault("setting-refused", "", "one of these settings is given")
+	samplingChanged    = newFault("sampling-changed", "", "one of these sampling settings is not at its default")
 	tooManyTokens      = newFault("too-many-tokens", "", "the token limit is too high")
-	thinkingMode       = newFault("thinking-mode", "", "thinking is asked for in a listed mode")
+	thinkingMode       = newFault("thinking-mode", "", "thinking is asked for in one of these modes")
 	budgetOverLimit    = newFault("budget-over-limit", "", "the thinking budget is not below the token limit")
 	budgetTooSmall     = newFault("budget-too-small", "", "the thinking budget is too small")
 	toolsWithReasoning = newFault("tools-with-reasoning", "", "function tools are declared while reasoning is on")
@@ -20,7 +20,7 @@ var (
 
 	_ = define(Rule{
 		ID: "bad-setting", Summary: "sent a setting that the provider or model does not take",
-		Why:   "Settings that one model took are refused by the next, and a loop that marks each turn for caching passes the limit after a few steps.",
+		Why:   "A setting that one model accepts may be refused by the next. Also, a loop that adds a cache mark at each step soon has more than the provider allows.",
 		Cause: Loop, Fix: "leave the setting out for this model",
 		area: wire.InSettings, phase: contentPhase, check: checkSettings,
 		faults: []*fault{dialectRetired, settingRefused, samplingChanged, tooManyTokens, thinkingMode, budgetOverLimit, budgetTooSmall, toolsWithReasoning, tooManyCacheMarks},

@@ -13,14 +13,14 @@ import (
 )
 
 var (
-	foreignRole    = newFault("foreign-role", wire.Broken, "a role is another API's")
-	foreignSpeaker = foreignRole.variant("foreign-speaker", wire.Advice, "a role for the model or the system text is another API's")
-	unknownRole    = newFault("unknown-role", "", "a role is no API's")
-	foreignType    = newFault("foreign-type", wire.Broken, "the type of a call, result or tool is another API's")
-	looseType      = foreignType.variant("loose-type", wire.Advice, "the type of any other part, or of the tool choice, is another API's")
-	unknownType    = newFault("unknown-type", "", "a type is no API's, or is out of place")
-	foreignField   = newFault("foreign-field", wire.Broken, "a field is another API's, and what it holds would be lost")
-	ignoredField   = foreignField.variant("ignored-field", wire.Advice, "a field is another API's, and would be ignored")
+	foreignRole    = newFault("foreign-role", wire.Broken, "a role belongs to another API")
+	foreignSpeaker = foreignRole.variant("foreign-speaker", wire.Advice, "the role of the model's turn or the system text belongs to another API")
+	unknownRole    = newFault("unknown-role", "", "a role belongs to no API")
+	foreignType    = newFault("foreign-type", wire.Broken, "the type of a call, result or tool belongs to another API")
+	looseType      = foreignType.variant("loose-type", wire.Advice, "the type of any other part, or of the tool choice, belongs to another API")
+	unknownType    = newFault("unknown-type", "", "a type belongs to no API, or is out of place")
+	foreignField   = newFault("foreign-field", wire.Broken, "a field belongs to another API, and what it holds would be lost")
+	ignoredField   = foreignField.variant("ignored-field", wire.Advice, "a field belongs to another API, and would be ignored")
 	misplacedField = foreignField.variant("misplaced-field", "", "one of the API's own fields is out of place")
 	unknownField   = newFault("unknown-field", "", "a field is one that the provider is known to refuse")
 	missingField   = newFault("missing-field", "", "a required field is missing")
@@ -31,7 +31,7 @@ var (
 
 	_ = define(Rule{
 		ID: "wrong-shape", Summary: "used a field, role or type that this API does not take",
-		Why:   "It is usually left over from another API. Strict providers refuse it; the rest ignore it, and what it held never reaches the model. A name that is merely unknown passes.",
+		Why:   "It is usually left over from another API. Strict providers refuse it; the rest ignore it, and what it held never reaches the model. A name that steptwo does not know passes.",
 		Cause: Serialiser, Fix: "write the request in this API's own shapes",
 		phase: shapePhase, check: checkShape,
 		faults: []*fault{

@@ -17,8 +17,8 @@ var (
 	thinkingRebound  = newFault("thinking-rebound", "", "signed reasoning comes back under other system text or tools")
 
 	_ = define(Rule{
-		ID: "bad-signature", About: aboutReasoning, Summary: "changed a reasoning signature, or what it is bound to",
-		Why:   "Providers verify signatures. One that steptwo did not issue is taken on trust.",
+		ID: "bad-signature", About: aboutReasoning, Summary: "changed a reasoning signature, or sent it with another model, system text or tools",
+		Why:   "Providers verify signatures. steptwo can check only those that it played or saw recorded, and passes the rest.",
 		Cause: Parser, Fix: keepSignature,
 		area: wire.InHistory, phase: contentPhase, faults: []*fault{changedSignature, changedRedacted, foreignSignature, thinkingRebound}, check: checkSignatures,
 	})

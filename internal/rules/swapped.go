@@ -12,12 +12,12 @@ import (
 
 var (
 	resultsCrossed  = newFault("results-crossed", wire.Broken, "each result holds the other call's token or distinctive argument, and not its own")
-	helperMisquoted = newFault("helper-misquoted", wire.Broken, "a result holds another sub-agent's answer, or its own one's earlier words, in place of its answer")
+	helperMisquoted = newFault("helper-misquoted", wire.Broken, "a sub-agent's result holds another sub-agent's answer, or its own earlier text, in place of its final answer")
 
 	// This is also found by comparing results with recorded ones, and by the call log.
 	resultsSwapped = define(Rule{
 		ID: "results-swapped", About: aboutCalls, Summary: "gave each result the other call's id",
-		Why:   "The request is well-formed, and the model reports one call's answer as the other's. It is raised on evidence only: a probe tool's token, or an argument that the results repeat.",
+		Why:   "The request is well-formed, and the model reports one call's answer as the other's. steptwo reports it only when it can tell whose result is whose: by the token in a probe's output, or by an argument that the output repeats.",
 		Cause: Dispatcher, Fix: "keep each result with its own call; where calls have no ids, answer in the calls' order, not as tools finish",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{resultsCrossed, helperMisquoted}, check: checkSwapped,
 	})

@@ -13,7 +13,7 @@ import (
 
 var toolAlwaysFails = define(Rule{
 	ID: "tool-always-fails", About: aboutCalls, Summary: "answered every call to one of its tools with an error", Class: wire.Advice, Cause: Dispatcher,
-	Why: "Only the loop's path for errors has been tested. The tool may need real arguments, a permission, or a service that is not there.",
+	Why: "So the test has covered only the loop's error handling. The tool may need real arguments, a permission, or a service that is not there.",
 	Fix: "give the tool a sample that works, as in --tool 'NAME={…}', or use the probe tools",
 })
 

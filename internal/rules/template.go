@@ -21,9 +21,14 @@ type vars map[string]string
 
 // placeholderGuide explains the templates, for the reference. Braces around
 // anything else are the provider's own text.
-const placeholderGuide = "In a message, `{path}` is the place of the fault (`messages[3].content`), `{dots}` the same as " +
-	"`messages.3.content`, `{snake}` in snake_case, and `{members}` as Amazon counts it. `{parent}` and `{snakeParent}` " +
-	"are the enclosing object, `{i}` and `{j}` the first two indexes, and `{n}` a size. The rest say what they hold."
+const placeholderGuide = "In a provider's message, steptwo fills in the names in braces. Most say what they hold, as `{model}` does. These need an example:\n\n" +
+	"| Placeholder | For a fault at `/messages/3/toolCalls/0` |\n|---|---|\n" +
+	"| `{path}`, `{snake}` | `messages[3].toolCalls[0]`, `messages[3].tool_calls[0]` |\n" +
+	"| `{dots}` | `messages.3.toolCalls.0` |\n" +
+	"| `{members}` | `messages.4.member.toolCalls.1.member`, since Bedrock counts from 1 |\n" +
+	"| `{parent}`, `{snakeParent}` | `messages.3.toolCalls`, `messages[3].tool_calls` |\n" +
+	"| `{i}`, `{j}` | `3`, `0` |\n" +
+	"| `{n}`, `{limit}` | The size that was sent, and the provider's limit |"
 
 // expand fills a provider's template from a sighting and the pointer that it cites.
 func (p *pass) expand(template string, s *sighting, refusal *provider.Refusal, path string) string {

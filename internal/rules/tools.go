@@ -11,7 +11,7 @@ import (
 var (
 	nameEmpty      = newFault("name-empty", "", "a tool's name is empty")
 	nameTooLong    = newFault("name-too-long", "", "a tool's name is too long")
-	nameCharacters = newFault("name-characters", "", "a tool's name has other characters than letters, digits and those listed")
+	nameCharacters = newFault("name-characters", "", "a tool's name has characters other than letters, digits and the allowed punctuation")
 	nameStart      = newFault("name-start", "", "a tool's name does not begin with a letter or an underscore")
 
 	_ = define(Rule{
@@ -37,7 +37,7 @@ var (
 
 	_ = define(Rule{
 		ID: "bad-tool-list", Summary: "declared more tools, or fewer, than the provider takes",
-		Why:   "The limit is met only once enough tool sources are connected, and the missing list only in a closing request, such as a summary.",
+		Why:   "Too many tools pile up as MCP servers are added. Too few are sent when a last request, such as one for a summary, has calls in its history and no tool list.",
 		Cause: Emitter, Fix: "declare only the tools that the task needs, in every request",
 		area: wire.InTools, phase: contentPhase, faults: []*fault{tooManyTools, toolsRefused, toolsUndeclared, longDescription}, check: checkToolList,
 	})
@@ -49,7 +49,7 @@ var (
 
 	_ = define(Rule{
 		ID: "bad-tool-choice", Summary: "made a tool choice that cannot be obeyed",
-		Why:   "The choice is usually set once, while the tools, the model or its thinking change.",
+		Why:   "Usually tool_choice was set once, and the tools, the model or its thinking setting changed later.",
 		Cause: Emitter, Fix: "leave the choice to the model, and ask for the tool in the prompt",
 		area: wire.InChoice, phase: contentPhase, faults: []*fault{choiceWithoutTools, choiceUndeclared, choiceForced, forcedThinking}, check: checkChoice,
 	})

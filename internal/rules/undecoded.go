@@ -18,12 +18,12 @@ var (
 		Fix: "build the body with a JSON encoder",
 	})
 	NotHeld = define(Rule{
-		ID: "not-held", Summary: "named a cache or a conversation that it had deleted", Class: wire.Refused, Cause: Loop,
+		ID: "not-held", Summary: "referred to a cached prompt, conversation or reply that it had deleted", Class: wire.Refused, Cause: Loop,
 		Why: "The provider no longer has the history or the tools that the request leaves out.",
 		Fix: "delete it only after its last use, or create another",
 	})
 	unknownPath = define(Rule{
-		ID: "unknown-path", Summary: "called an address that no API has", Class: wire.Broken, Cause: Loop,
+		ID: "unknown-path", Summary: "called a URL that no API has", Class: wire.Broken, Cause: Loop,
 		Why: "The base URL is usually wrong, or the endpoint is not in the cassette. A GET that the client may do without is only advice.",
 		Fix: "check the base URL and the method; give other endpoints a reply under `endpoints` in a scenario, or record them",
 	})

@@ -11,9 +11,9 @@ import (
 
 // UnexplainedRefusal is the one rule that reads a recorded status.
 var UnexplainedRefusal = define(Rule{
-	ID: "unexplained-refusal", Summary: "was refused when it was recorded, which no rule predicts", Class: wire.Advice, Cause: Loop,
+	ID: "unexplained-refusal", Summary: "got an error in a recording, and no rule explains it", Class: wire.Advice, Cause: Loop,
 	Why: "The provider has a rule that steptwo lacks, so a live run would pass where the provider fails. Errors about keys, quotas, rate limits and unknown models are left out.",
-	Fix: "mend the request as the provider's message says, unless the test is meant to provoke this error",
+	Fix: "correct the request as the provider's message says, unless the test is meant to provoke this error",
 })
 
 // aboutAccess matches errors that are not about the request's content. Providers

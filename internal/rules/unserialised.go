@@ -8,10 +8,10 @@ import (
 )
 
 var (
-	describedResult = newFault("described-result", wire.Broken, "a result is a language's name for a value, such as [object Object]")
+	describedResult = newFault("described-result", wire.Broken, "a result is [object Object], [object Promise], or Python's text for a coroutine or generator")
 
 	_ = define(Rule{
-		ID: "unserialised-result", About: aboutCalls, Summary: "sent the name of a value in place of a tool's output",
+		ID: "unserialised-result", About: aboutCalls, Summary: "sent text such as `[object Object]` in place of a tool's output",
 		Why:   "An object was turned into a string, or a promise or coroutine was never awaited, so the model learns nothing from the tool.",
 		Cause: Serialiser, Fix: "await the tool, and encode what it returns as JSON",
 		area: wire.InHistory, phase: echoPhase, faults: []*fault{describedResult}, check: checkSerialised,

@@ -15,13 +15,13 @@ import (
 
 var overWindow = define(Rule{
 	ID: "over-window", Summary: "sent a request that does not fit the context window", Class: wire.Advice, Cause: Loop,
-	Why: "The provider refuses it for as long as it is that large, or drops the oldest messages unsaid. Token counts are estimates.",
-	Fix: "watch the usage that replies report, and sum up or trim the history before it fills the window",
+	Why: "The provider refuses it for as long as it is that large, or silently drops the oldest messages. Token counts are estimates.",
+	Fix: "watch the usage that replies report, and summarise or trim the history before it fills the window",
 })
 
 // An Overflow is how a provider takes a request that does not fit the window.
 type Overflow struct {
-	// Error is nil where the oldest input is dropped unsaid.
+	// Error is nil where the provider silently drops the oldest input.
 	Error    *wire.Error
 	InStream bool
 	// Finding is for a request that is that large in fact.

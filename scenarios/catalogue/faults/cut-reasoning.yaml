@@ -1,4 +1,4 @@
-why: The model can spend all of its tokens on reasoning, and say nothing. That is no answer, and may not be sent back as a turn.
+why: The model can spend all of its tokens on reasoning, and say nothing. The loop must not report that as an answer, and some providers refuse it in the history.
 needs: {reasoning: true}
 turns:
   - calls: [{}]

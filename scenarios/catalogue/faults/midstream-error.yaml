@@ -1,4 +1,4 @@
-why: A stream that began with 200 can end in an error event, and what came before it is no turn.
+why: A stream that began with 200 can end in an error event, and the loop must discard what came before it.
 needs: {stream: true}
 turns:
   - text: Let me look that up.

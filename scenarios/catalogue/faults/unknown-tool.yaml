@@ -1,4 +1,4 @@
-why: Models invent tools. Such a call needs an error for its result, and the sound call beside it needs its own.
+why: Models invent tools. Such a call needs an error for its result, and the valid call beside it still needs its own result.
 turns:
   - calls: [{name: no_such_tool, invalid: true, expect: {outcome: failure}}, {}]
     may_stop: true

@@ -1,4 +1,4 @@
-why: The window fills up twice in one task. The second summary must cover the first, and the task must outlast both.
+why: The window fills up twice in one task. The second summary must cover the first, and the user's task must still be there after both.
 needs: {compactions: 2}
 turns:
   - calls: [{probe: large}]

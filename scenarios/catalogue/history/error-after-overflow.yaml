@@ -1,4 +1,4 @@
-why: A request overflows the window, and after the loop has made room another fails for good. A loop that recovers outside its usual path may never report that error.
+why: A request overflows the window, and after the loop has made room another fails on every retry. The code that handles the overflow must still report that error.
 needs: {compactions: 1}
 turns:
   - calls: [{probe: large}, {}]

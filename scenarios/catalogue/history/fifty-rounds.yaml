@@ -1,4 +1,4 @@
-why: Limits on the number of messages bite only in a long task. A sliding window must begin where the provider allows, and keep the task.
+why: A limit on the number of messages shows only in a long task. A loop that drops old messages must keep the user's task, and must not leave a result without its call.
 turns:
   - calls: [{}]
     repeat: 50

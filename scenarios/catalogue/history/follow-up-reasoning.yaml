@@ -1,4 +1,4 @@
-why: The user asks again after the model has reasoned. What is saved of that reasoning must be whole, in its place, and for the same provider.
+why: The user asks again after the model has reasoned. If the loop keeps that reasoning, it must keep it unchanged and in order, and send it only to the same provider.
 needs: {reasoning: true}
 turns:
   - reasoning: I need the tool for this.

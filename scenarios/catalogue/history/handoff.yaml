@@ -1,4 +1,4 @@
-why: One agent reasons, speaks and hands over. A filter on the history must take reasoning out with its call, and the next prompt must find all in order.
+why: One agent reasons, speaks and hands over. A loop that removes the handoff's call must remove its reasoning too, and the history must still be valid at the next prompt.
 turns:
   - reasoning: This is for another agent.
     text: I will pass that on.

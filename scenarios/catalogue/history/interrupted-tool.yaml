@@ -1,4 +1,4 @@
-why: The user presses Ctrl-C while a tool runs, and then goes on. A call that is saved without a result ruins the conversation for good.
+why: The user presses Ctrl-C while a tool runs, and then goes on. A call that is saved without a result gets every later request refused.
 turns:
   - calls: [{}]
   - text: That is done.

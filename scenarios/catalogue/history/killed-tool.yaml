@@ -1,4 +1,4 @@
-why: The process dies while a tool runs, and no handler can add the result. The loop must mend the history when it loads it.
+why: The process dies while a tool runs, so the saved history may end with a call that has no result. The loop must repair the history when it loads it.
 turns:
   - calls: [{}]
   - text: That is done.

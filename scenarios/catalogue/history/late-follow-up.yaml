@@ -1,4 +1,4 @@
-why: The user asks again after several rounds with text beside their calls. A router that is shown only the latest messages must not get them cut at a call.
+why: The user asks again after several rounds with text beside their calls. A loop that shows a routing model only the latest messages must not begin them with a call or a result.
 turns:
   - text: Let me look.
     calls: [{}]

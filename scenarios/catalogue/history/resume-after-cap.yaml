@@ -1,4 +1,4 @@
-why: The model makes one call again and again, until the loop stops it. The next prompt must find that call answered, and must not be stopped too.
+why: The model makes one call again and again, until the loop stops it. At the next prompt, that call must have a result, and the count of steps must start again.
 turns:
   - calls: [{generate: same}]
     repeat: 30

@@ -1,4 +1,4 @@
-why: A request fails for good in mid-task, and the user tries again. The saved history must be one that the provider takes.
+why: A request fails on every retry in mid-task, and the user tries again. The saved history must be one that the provider takes.
 turns:
   - calls: [{}]
   - error: {status: 400, message: The request could not be processed.}

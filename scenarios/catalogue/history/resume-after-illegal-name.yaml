@@ -1,4 +1,4 @@
-why: The model invents a tool with a dot in its name, and the user then asks again. A loop that leaves its history with the provider meets that name only when it sends all of it again.
+why: The model invents a tool with a dot in its name, and the user then asks again. A loop that uses previous_response_id may be refused for that name only later, when it sends the whole history.
 turns:
   - calls: [{name: multi_tool_use.parallel, invalid: true, arguments: {tool_uses: []}, expect: {outcome: failure}}]
     may_stop: true

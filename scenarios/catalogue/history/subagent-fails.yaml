@@ -1,4 +1,4 @@
-why: A sub-agent's request fails for good. Its caller's model must be told, and not be given an empty success.
+why: A sub-agent's request fails on every retry. The model that called it must get an error, and not an empty result.
 turns:
   - calls: [{to: each}]
   - text: The helper failed.

@@ -1,4 +1,4 @@
-why: A tool's deadline passes. A loop that gives the prompt up there must still leave a result for each call.
+why: A tool's deadline passes. A loop that abandons the prompt at that point must still leave a result for each call.
 turns:
   - calls: [{probe: timeout}, {}]
   - prompt: That took too long. Please try again.

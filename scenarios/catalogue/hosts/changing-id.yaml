@@ -1,4 +1,4 @@
-why: Some hosts give each later fragment a new id and no name. The index still says whose it is.
+why: Some hosts give each later fragment a new id and no name. The loop must join fragments by their index.
 needs:
   apis: [openai-chat]
   providers: [openrouter, generic]

@@ -1,4 +1,4 @@
-why: A gateway that subtracts one for the text gives a lone call index -1, which no list has.
+why: A gateway that subtracts one for the text gives a lone call index -1, which breaks a loop that uses it as a position in a list.
 needs:
   apis: [openai-chat]
   providers: [bedrock, openrouter, generic]

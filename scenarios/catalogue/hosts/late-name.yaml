@@ -1,4 +1,4 @@
-why: A call's name may come only in its second fragment, so a call can be judged only when the stream ends.
+why: A call's name may come only in its second fragment, so the loop must not look the tool up before the stream ends.
 needs:
   apis: [openai-chat]
   providers: [openrouter, generic]

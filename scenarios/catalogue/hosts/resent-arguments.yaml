@@ -1,4 +1,4 @@
-why: A few gateways send the whole arguments again after their fragments. Dropping repeats pulls against repeated-fragment, so this is played only by name.
+why: A few gateways send the whole arguments again after their fragments. A loop that drops the repeat may fail repeated-fragment, so this runs only when you name it.
 needs:
   apis: [openai-chat]
   stream: true

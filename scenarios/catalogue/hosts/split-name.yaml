@@ -1,4 +1,4 @@
-why: A few hosts send a name in two halves. Joining names pulls against repeated-id-name, so this is played only by name.
+why: A few hosts send a name in two halves. A loop that joins the halves may fail repeated-id-name, so this runs only when you name it.
 needs:
   apis: [openai-chat]
   stream: true
