@@ -3,7 +3,9 @@ package planted
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,6 +30,25 @@ var exploredBugs = []bug{
 		}
 	}},
 	{does: "keeps its queue of calls over an error event", scenario: "error-after-calls", rule: "orphan-result", apis: only(wire.Gemini), streamed: true, plant: queueingCalls},
+	{does: "cannot resume before its first save", scenario: "interrupted-first-reply", rule: "not-played", setup: noRetries, plant: func(s *subject) {
+		s.Client = &http.Client{Transport: &savingLate{next: s.Client.Transport}}
+	}},
+}
+
+// savingLate saves its session at the second step, and fails to load one that was interrupted before that.
+type savingLate struct {
+	next  http.RoundTripper
+	first context.Context
+	saved bool
+}
+
+func (s *savingLate) RoundTrip(req *http.Request) (*http.Response, error) {
+	if s.first == nil {
+		s.first = req.Context()
+	} else if s.saved = s.saved || s.first.Err() == nil; !s.saved {
+		return nil, errors.New("no such session")
+	}
+	return s.next.RoundTrip(req)
 }
 
 // queueingCalls runs the calls that came before a stream's error event along with the retry's.
