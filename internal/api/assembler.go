@@ -97,6 +97,15 @@ func (a *Assembler) TextSoFar(part int) []byte {
 	return a.texts[part]
 }
 
+// NormalFinish returns the finish of a turn that ended well, for APIs that give
+// the same reason whether or not it has calls.
+func (a *Assembler) NormalFinish() wire.Finish {
+	if a.Count(wire.KindCall) > 0 {
+		return wire.FinishCalls
+	}
+	return wire.FinishStop
+}
+
 // Whole parses a reply that is one JSON value and hands it to read.
 func (a *Assembler) Whole(body []byte, opaque []string, read func(jsontree.Node)) error {
 	if a.Parsed.Exists() {

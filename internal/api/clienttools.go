@@ -56,16 +56,6 @@ func (t *Traits) ClientCall(callType string) *ClientTool {
 	return nil
 }
 
-// Inspect returns what a function makes of some JSON, or of a missing value if it is malformed.
-func Inspect[T any](json string, read func(jsontree.Node) T) T {
-	doc, err := jsontree.ParseString(json)
-	if err != nil {
-		return read(jsontree.Node{})
-	}
-	defer doc.Release()
-	return read(doc.Root())
-}
-
 // ActionSchema describes the input of a tool that is a set of actions, each of which is called by its own name.
 const ActionSchema = `{"type":"object","properties":{"action":{"type":"string"}},"required":["action"]}`
 

@@ -14,14 +14,15 @@ type Endpoint struct {
 	// Path is the end of a request's path, so that any prefix will do. A segment
 	// that is a star stands for any one.
 	Path string
-	// Answer writes the reply. A *wire.Error is the provider's answer to a sound
-	// request; any other error is a fault of the request.
+	// Answer writes the reply. A *wire.Error, such as a 404 for a deleted cache, goes
+	// to the client as it is. Any other error means that the request is malformed.
 	Answer func(*Call) error
 	// Delivers is set if the reply is the turn that a background request asked for.
 	Delivers bool
 }
 
-// ErrOtherWork is an endpoint's answer where its path serves other work too, and the request is for that.
+// ErrOtherWork says that a request only shares the endpoint's path, as a request
+// for an image shares :predict with those for embeddings.
 var ErrOtherWork = errors.New("not a request for this endpoint")
 
 // Match reports whether a path is the endpoint's, and returns the segments in place of its stars.

@@ -41,6 +41,17 @@ func ReadError(status int, node jsontree.Node) *wire.Error {
 	}
 }
 
+// StatusOf returns the status that has a name in an API's table of errors, or 500.
+// It is for an error in mid-stream, which comes under status 200.
+func StatusOf(name string, names map[int]string) int {
+	for status, known := range names {
+		if known == name {
+			return status
+		}
+	}
+	return http.StatusInternalServerError
+}
+
 // DecodeError reads the body of a reply that is not 2xx.
 func DecodeError(status int, body []byte) *wire.Error {
 	doc, err := jsontree.Parse(body)

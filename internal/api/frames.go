@@ -98,10 +98,15 @@ func Events(body []byte) iter.Seq2[[]byte, []byte] {
 	}
 }
 
-// FirstByte returns the first byte of a body that is not white space, or 0.
-func FirstByte(body []byte) byte {
-	if rest := bytes.TrimLeft(body, " \t\r\n"); len(rest) > 0 {
-		return rest[0]
+// ContentType tells a reply's media type from its body.
+func ContentType(body []byte) string {
+	switch first := FirstByte(body); {
+	case IsEventStream(body):
+		return EventStreamType
+	case first == '{' && bytes.Contains(body, []byte("}\n{")):
+		return "application/x-ndjson"
+	case first == '{' || first == '[':
+		return "application/json"
 	}
-	return 0
+	return "text/event-stream"
 }

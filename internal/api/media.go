@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/steptwo/steptwo/stub/wire"
@@ -23,4 +24,16 @@ func MediaURL(media wire.Detail) string {
 		return media.URL
 	}
 	return "data:" + media.MediaType + ";base64," + media.Data
+}
+
+// MediaClass returns "image", "audio", "video" or "document". Media given only
+// by its address is judged by its API's name for the part.
+func MediaClass(media wire.Detail) string {
+	hint := strings.ToLower(cmp.Or(media.MediaType, media.Type, "image"))
+	for _, class := range [...]string{"image", "audio", "video"} {
+		if strings.Contains(hint, class) {
+			return class
+		}
+	}
+	return "document"
 }

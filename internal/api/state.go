@@ -31,7 +31,7 @@ func IsCompaction(part *wire.Part) bool {
 	return part.Kind == wire.KindOther && part.Detail != nil && part.Detail.Type == Compacted
 }
 
-// A Compaction says how a provider sums a history up.
+// A Compaction says how a provider summarises a history.
 type Compaction struct {
 	// Part returns one that holds a summary, with ids from a source.
 	Part func(summary string, ids *mint.Source) wire.Part
@@ -41,21 +41,8 @@ type Compaction struct {
 	Threshold func(setting jsontree.Node) (tokens int, pause bool)
 }
 
-// Unstored reports whether a request forbids the provider to keep its reply.
-func Unstored(req *wire.Request) bool { return req.Setting(wire.Store).Value == "false" }
-
-// Named returns the JSON of a request's setting with this name, or "".
-func Named(req *wire.Request, name string) string {
-	for i := range req.Settings {
-		if req.Settings[i].Name == name {
-			return req.Settings[i].Value
-		}
-	}
-	return ""
-}
-
-// Unplaced returns copies of a request's system text and tools for a later
-// request, in which their places would mean nothing.
+// Unplaced returns copies of a request's system text and tools without their
+// byte offsets, which would be wrong in a later request's body.
 func Unplaced(system []wire.Part, tools []wire.Tool) ([]wire.Part, []wire.Tool) {
 	system, tools = slices.Clone(system), slices.Clone(tools)
 	for i := range system {

@@ -17,7 +17,7 @@ type Store struct {
 	Named func() []string
 	// Served returns the exchange whose turn had an id, while the transcript holds it.
 	Served func(id string) *wire.Exchange
-	// Memory is about the most bytes in objects. Past it, those used least lately go.
+	// Memory is about the most bytes in objects. Past it, the least recently used are dropped.
 	Memory int
 
 	mu      sync.Mutex
@@ -32,9 +32,10 @@ type Object struct {
 	// JSON describes it, and Items holds the JSON of each thing in it.
 	JSON  string
 	Items []string
-	// Request is what a request that names the object need not repeat.
+	// Request holds a cached prompt's system text, tools and messages.
 	Request *wire.Request
-	// Deleted tells one that the client has deleted from one that was made elsewhere.
+	// Deleted is set once the client has deleted it. An id that is merely unknown
+	// may have been created outside this run, so only this gives an error.
 	Deleted bool
 
 	id   string
@@ -84,6 +85,12 @@ func (s *Store) Use(id string, create bool, use func(*Object)) bool {
 		s.remove(s.recent.Front())
 	}
 	return found
+}
+
+// IsDeleted reports whether a client has deleted the object with this id.
+func (s *Store) IsDeleted(id string) (deleted bool) {
+	s.Use(id, false, func(o *Object) { deleted = o.Deleted })
+	return deleted
 }
 
 // Delete removes an object, and reports whether there was one.

@@ -52,13 +52,13 @@ type Traits struct {
 	FloatArguments bool
 	// WholeCalls is set where a stream never cuts a call into fragments.
 	WholeCalls bool
-	// WholeCallDialect names a dialect for which that alone is so.
+	// WholeCallDialect names a dialect that sends whole calls, where the others do not.
 	WholeCallDialect string
 	// Chunks is set where a stream does not open and close each part as a block,
-	// so that the format itself lets calls take turns.
+	// so that two calls' fragments may alternate.
 	Chunks bool
-	// ToolPlan is set where a turn with calls has no text but a plan, which a loop
-	// may leave out. A model that reasons has its plan among its reasoning.
+	// ToolPlan is set where the text beside calls travels in a field of its own, as in
+	// Cohere's tool_plan, which a loop may leave out. A model that reasons sends it as reasoning.
 	ToolPlan bool
 	// ErrorFlag is set where a result can be marked as a failure.
 	ErrorFlag bool
@@ -78,7 +78,7 @@ type Traits struct {
 	PreviousField string
 	// EffortIsNotThinking is set where asking for an effort does not turn reasoning on.
 	EffortIsNotThinking bool
-	// Budgeted is set where a reply and its reasoning each want a number of tokens.
+	// Budgeted is set where a request gives a token limit, and a budget for any reasoning.
 	Budgeted bool
 	// StrictOutput is set where an output schema can ask for strict mode.
 	StrictOutput bool
@@ -106,7 +106,7 @@ type Traits struct {
 	Socket *Socket
 	// ClientTools describes the tools, other than functions, that the client runs.
 	ClientTools []ClientTool
-	// Compaction is nil unless the provider can sum a history up itself.
+	// Compaction is nil unless the provider can summarise a history itself.
 	Compaction *Compaction
 	// Recall, if set, completes a request from what the provider holds, or returns
 	// its error. Keep, if set, adds a served turn to that.
@@ -131,57 +131,11 @@ func (t *Traits) Owns(model string) bool {
 	return slices.ContainsFunc(t.ModelMarks, func(mark string) bool { return strings.HasPrefix(model, mark) })
 }
 
-// Claims reports whether a request without its URL is this API's, when the API
-// that it resembles finds these flaws in it. That takes the owner's model, or one
-// of this API's words: hosts of the other have many quirks.
+// Claims reports whether a request without its URL may be this API's, given the flaws
+// that the API which it resembles finds. A Chat body with an odd field is more likely
+// for a compatible host than for Cohere, unless it has Cohere's model or tool_plan.
 func (t *Traits) Claims(model string, flaws []wire.Flaw) bool {
 	return model == "" || t.Owns(model) || slices.ContainsFunc(flaws, func(f wire.Flaw) bool {
 		return slices.ContainsFunc(t.Words, func(w Word) bool { return w.Kind == f.Kind && w.Area == f.Area && w.Name == f.Name && w.Own })
 	})
 }
-
-// A Word is a field, role or type by which a request gives its API away. Only
-// words that would be a mistake on another API that lacks them belong here.
-type Word struct {
-	// Kind is wire.UnknownField, wire.UnknownRole or wire.UnknownType: the
-	// flaw that the word causes on another API.
-	Kind    wire.FlawKind
-	Area    wire.Area
-	Name    string
-	Meaning Meaning
-	// Own marks one that no other API or host has.
-	Own bool
-}
-
-// Meaning links the words that different APIs use for one thing.
-type Meaning string
-
-// The meanings, worded to fit the sentence "it holds …".
-const (
-	MeansHistory       Meaning = "the history"
-	MeansSystem        Meaning = "the system text"
-	MeansContent       Meaning = "a message's content"
-	MeansAssistant     Meaning = "the model's turn"
-	MeansText          Meaning = "text"
-	MeansImage         Meaning = "an image"
-	MeansReasoning     Meaning = "reasoning"
-	MeansCall          Meaning = "a call"
-	MeansArguments     Meaning = "a call's arguments"
-	MeansResult        Meaning = "a result"
-	MeansResultID      Meaning = "the id that a result answers"
-	MeansResultContent Meaning = "a result's content"
-	MeansErrorFlag     Meaning = "a result's error flag"
-	MeansTools         Meaning = "the tool list"
-	MeansTool          Meaning = "a tool definition"
-	MeansSchema        Meaning = "a tool's schema"
-	MeansChoice        Meaning = "the tool choice"
-	MeansMustCall      Meaning = "the demand for a call"
-	MeansNamedCall     Meaning = "the demand for one tool"
-	MeansSingleCall    Meaning = "the ban on parallel calls"
-	MeansMaxTokens     Meaning = "the token limit"
-	MeansStop          Meaning = "the stop sequences"
-	MeansOutput        Meaning = "the output format"
-	MeansThinking      Meaning = "the reasoning settings"
-	MeansCacheMark     Meaning = "a cache marker"
-	MeansStreamOptions Meaning = "the stream options"
-)

@@ -7,9 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
-	"github.com/steptwo/steptwo/internal/phrase"
-	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -45,7 +44,7 @@ var (
 )
 
 func checkArguments(p *pass) {
-	e := p.carried()
+	e := p.echoedOnAnyAPI()
 	// With calls added, call-changed names the cause.
 	if e == nil || e.invented() != nil {
 		return
@@ -55,25 +54,23 @@ func checkArguments(p *pass) {
 	var worst change
 	drops := p.dropsCalls()
 	for _, call := range e.calls {
-		if call.back == nil || p.standsIn(call) && TellsFailure(p.Parent.Results) {
+		if call.back == nil || p.renamedAsUnrunnable(call) && TellsFailure(p.Parent.Results) {
 			continue
 		}
 		kind, changed := p.argumentChange(e, call)
 		// Another tool's arguments are call-changed's to report.
-		if kind == altered && call.back.Name != call.said.Name && call.back.Name != "" && !p.standsIn(call) {
+		if kind == altered && call.back.Name != call.said.Name && call.back.Name != "" && !p.renamedAsUnrunnable(call) {
 			continue
 		}
-		// Calls that were glued into one are call-dropped's to report.
-		taken := func(other echoedCall) bool {
-			return other.back == nil && jsontree.SameArguments(other.said.Text.String(), call.back.Text.String())
-		}
-		if !changed || drops && (kind == emptied || slices.ContainsFunc(e.calls[:min(len(e.calls), maxSameID)], taken)) {
-			continue
-		}
-		// An edit that gives a call another's arguments is a mix-up.
 		another := func(other echoedCall) bool {
 			return jsontree.SameArguments(other.said.Text.String(), call.back.Text.String())
 		}
+		// Calls that were glued into one are call-dropped's to report.
+		taken := func(other echoedCall) bool { return other.back == nil && another(other) }
+		if !changed || drops && (kind == emptied || slices.ContainsFunc(e.calls[:min(len(e.calls), maxCompared)], taken)) {
+			continue
+		}
+		// --may edit does not excuse giving a call the arguments of its neighbour.
 		if (kind == altered || kind == trimmed) && p.Policy.May(Edit, call.said.Name) && !slices.ContainsFunc(e.calls, another) {
 			continue
 		}
@@ -92,7 +89,7 @@ func checkArguments(p *pass) {
 		if worst == altered && !p.Policy.May(Edit, first.Name) {
 			worst.fix = p.rule.Fix + declare("the loop edits them on purpose", Edit, first.Name)
 		}
-		p.report(sighting{
+		p.report(violation{
 			fault: pick(worst == trimmed, stringsTrimmed, argumentsDiffer), at: first.At, fix: worst.fix, cause: worst.cause,
 			message: rows.under("turn %d's arguments come back %s", p.Parent.Step, worst.how),
 		})
@@ -109,8 +106,8 @@ func (p *pass) argumentChange(e *echo, call echoedCall) (_ change, changed bool)
 	}
 	saidDoc, err := jsontree.ParseString(said)
 	if err != nil {
-		// What the model got wrong, the loop may repair or replace. A custom
-		// tool's input is free text, and was not wrong.
+		// A loop may repair or replace malformed arguments. A freeform tool's input
+		// is not meant to be JSON, so it must come back unchanged.
 		return altered, call.said.More().Type != ""
 	}
 	defer saidDoc.Release()
@@ -190,11 +187,6 @@ func (p *pass) hasDefault(toolName string, added jsontree.Difference) bool {
 	if tool == nil {
 		return false
 	}
-	doc, err := jsontree.ParseString(tool.Schema)
-	if err != nil {
-		return false
-	}
-	defer doc.Release()
 	key := jsontext.Pointer(added.Path).LastToken()
 	var search func(jsontree.Node) bool
 	search = func(node jsontree.Node) bool {
@@ -205,17 +197,5 @@ func (p *pass) hasDefault(toolName string, added jsontree.Difference) bool {
 		}
 		return slices.ContainsFunc(slices.Collect(node.Items()), search)
 	}
-	return search(doc.Root())
-}
-
-// aroundDifference shortens two long texts to where they first differ.
-func aroundDifference(a, b string) (_, _ string) {
-	a, b = secret.Scrub(a), secret.Scrub(b)
-	same := phrase.Shared(a, b)
-	const lead = 40
-	if same <= 2*lead {
-		return Excerpt(a), Excerpt(b)
-	}
-	from := func(s string) string { return "…" + Excerpt(strings.ToValidUTF8(s[same-lead:], "")) }
-	return from(a), from(b)
+	return api.Inspect(tool.Schema, search)
 }

@@ -32,7 +32,7 @@ var (
 func checkArrangement(p *pass) {
 	e := p.echoed()
 	if m := p.Parent; m != nil && m.Shown == conversation.Quoted {
-		// Reasoning that is left behind when its turn becomes text.
+		// A loop that rewrites a turn as text may still send its reasoning item.
 		e = newEcho(m.Said(), m.Echo)
 	}
 	if e == nil || !p.Parent.Latest && len(e.calls) > 0 {
@@ -44,14 +44,14 @@ func checkArrangement(p *pass) {
 			continue
 		}
 		if fault, seen := p.reasoningFault(e, i); fault != nil {
-			p.report(sighting{
+			p.report(violation{
 				fault: fault, at: p.copyOf(said).At, vars: vars{"reasoning": said.More().ItemID},
 				message: fmt.Sprintf("turn %d's reasoning %s", p.Parent.Step, seen),
 			})
 			return
 		}
 	}
-	if p.whole() == nil || len(e.calls) == 0 || p.checkStaleReasoning(e) || p.checkSerialised(e) || p.Profile.Traits.Layout == api.MessageEach {
+	if p.fullEcho() == nil || len(e.calls) == 0 || p.checkStaleReasoning(e) || p.checkCallsTogether(e) || p.Profile.Traits.Layout == api.MessageEach {
 		return
 	}
 	lastText := func(parts []*wire.Part) (at int) {
@@ -64,27 +64,28 @@ func checkArrangement(p *pass) {
 	}
 	if last := e.said[len(e.said)-1]; last.Kind == wire.KindText && !last.Text.Blank() {
 		if at := lastText(p.Parent.Echo); at != 0 && at < e.calls[0].back.At {
-			p.report(sighting{fault: textMoved, at: at, message: fmt.Sprintf("turn %d's text came after its calls, and comes back before them", p.Parent.Step)})
+			p.report(violation{fault: textMoved, at: at, message: fmt.Sprintf("turn %d's text came after its calls, and comes back before them", p.Parent.Step)})
 		}
 	}
 }
 
 // checkStaleReasoning finds a buffer that was not cleared between turns.
 func (p *pass) checkStaleReasoning(e *echo) (found bool) {
-	const telling, reach = 16, 4
+	// A shorter thought could recur by chance.
+	const shortest, turnsBack = 16, 4
 	for _, back := range p.Parent.Echo {
 		if back.Kind != wire.KindReasoning || back.Signature != "" || slices.ContainsFunc(e.said, func(said wire.Part) bool { return said.Text.Equal(back.Text) }) {
 			continue
 		}
 		for earlier := range p.Parent.Lineage {
-			if p.Parent.Step-earlier.Step > reach {
+			if p.Parent.Step-earlier.Step > turnsBack {
 				break
 			}
 			for _, part := range earlier.Turn.Parts {
 				thought := strings.TrimSpace(part.Text.String())
 				holds := func(part wire.Part) bool { return strings.Contains(part.Text.String(), thought) }
-				if part.Kind == wire.KindReasoning && len(thought) >= telling && holds(*back) && !slices.ContainsFunc(e.said, holds) {
-					p.report(sighting{fault: thinkingStale, at: back.At, cause: Parser, fix: "begin each turn with no reasoning collected", message: fmt.Sprintf(
+				if part.Kind == wire.KindReasoning && len(thought) >= shortest && holds(*back) && !slices.ContainsFunc(e.said, holds) {
+					p.report(violation{fault: thinkingStale, at: back.At, cause: Parser, fix: "begin each turn with no reasoning collected", message: fmt.Sprintf(
 						"turn %d comes back with turn %d's reasoning\n  echoed  %s", p.Parent.Step, earlier.Step, Excerpt(back.Text.String()))})
 					return true
 				}
@@ -94,14 +95,14 @@ func (p *pass) checkStaleReasoning(e *echo) (found bool) {
 	return false
 }
 
-// checkSerialised finds a result between two calls of one turn. Where calls are
-// items of their own, that says nothing about turns.
-func (p *pass) checkSerialised(e *echo) (found bool) {
+// checkCallsTogether finds a result between two calls of one turn. On Responses each
+// call is an item of its own, so any order will do.
+func (p *pass) checkCallsTogether(e *echo) (found bool) {
 	m, last := p.Parent, e.calls[len(e.calls)-1].back
 	if p.Profile.Traits.Layout == api.Anywhere || len(m.Results) < 2 || m.Results[0].At > last.At || m.Results[0].At < e.calls[0].back.At {
 		return false
 	}
-	p.report(sighting{
+	p.report(violation{
 		fault: callsSerialised, at: last.At, fix: "send the turn back as one message with all of its calls, or the model learns to make them one at a time",
 		message: fmt.Sprintf("turn %d made its calls together, and they come back as if each had waited for the result before it", m.Step),
 	})
@@ -109,7 +110,7 @@ func (p *pass) checkSerialised(e *echo) (found bool) {
 }
 
 // followed reports whether a reasoning item's copy has the next item after it.
-// A stored message is known by its id alone.
+// The provider recognises a stored message by its id, so a copy without that does not count.
 func (p *pass) followed(back, next *wire.Part) bool {
 	after := p.Parent.Echo[slices.Index(p.Parent.Echo, back)+1:]
 	if len(after) == 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/cache"
 	"github.com/steptwo/steptwo/internal/conversation"
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -78,7 +79,7 @@ func checkPrefix(p *pass) {
 	}
 	before, step, missed := &p.Parent.Asked, p.Parent.Step, p.missed(p.Parent.Cache.Kept)
 	change, reworded := p.change(conversation.Reworded)
-	found := sighting{fault: prefixRewritten}
+	found := violation{fault: prefixRewritten}
 	switch {
 	case p.ToolSet == before.ToolSet && p.Tools != before.Tools && p.API == before.API:
 		found.at, found.message = p.req.Tools[0].At, fmt.Sprintf("the tools are those of step %d, but they or their properties come in another order", step)
@@ -92,7 +93,7 @@ func checkPrefix(p *pass) {
 		p.showDifference(&found, func(b *cache.Block) bool { return b.Role == wire.RoleSystem })
 	case missed > 0 && p.failed[wire.InHistory] == 0 && !p.MayRewrite() && p.explainMiss(&found):
 	case reworded:
-		found = p.sight(prefixRewritten, change, "a text that step %d held is %s", step, pick(change.New == nil, "withdrawn or reworded", "reworded"))
+		found = p.describeChange(prefixRewritten, change, "a text that step %d held is %s", step, pick(change.New == nil, "withdrawn or reworded", "reworded"))
 		found.cause, found.fix, found.at = Loop, leaveMessages, pick(change.New == nil, p.Parent.At, found.at)
 	default:
 		p.checkKeyOrder()
@@ -129,8 +130,8 @@ func (p *pass) firstDifference(among func(*cache.Block) bool) (was, now *cache.B
 	return nil, nil
 }
 
-// showDifference adds to a sighting the place and the two versions of the first difference.
-func (p *pass) showDifference(found *sighting, among func(*cache.Block) bool) (was, now *cache.Block) {
+// showDifference adds to a violation the place and the two versions of the first difference.
+func (p *pass) showDifference(found *violation, among func(*cache.Block) bool) (was, now *cache.Block) {
 	if was, now = p.firstDifference(among); was == nil {
 		return nil, nil
 	}
@@ -179,7 +180,7 @@ func describeBlock(b *cache.Block) string {
 }
 
 // explainMiss describes where a prompt departs from the one before, if it does.
-func (p *pass) explainMiss(found *sighting) bool {
+func (p *pass) explainMiss(found *violation) bool {
 	was, now := p.showDifference(found, func(*cache.Block) bool { return true })
 	what, step := "the history differs from that of step %d", p.Parent.Step
 	found.fault, found.cause, found.fix = prefixMissed, Loop, leaveMessages
@@ -199,12 +200,12 @@ func (p *pass) explainMiss(found *sighting) bool {
 }
 
 func (p *pass) checkKeyOrder() {
-	if !p.Profile.minds(keysReordered) || p.whole() == nil {
+	if !p.Profile.checks(keysReordered) || p.fullEcho() == nil {
 		return
 	}
-	for _, call := range p.whole().calls {
+	for _, call := range p.fullEcho().calls {
 		if said, back := call.said.Text.String(), call.back.Text.String(); jsontree.Same(said, back) && !slices.Equal(keysOf(said), keysOf(back)) {
-			p.report(sighting{
+			p.report(violation{
 				fault: keysReordered, at: call.back.At, cause: Serialiser, fix: "echo the arguments' raw bytes",
 				message: fmt.Sprintf("turn %d's arguments come back with their keys in another order", p.Parent.Step),
 			})
@@ -213,16 +214,13 @@ func (p *pass) checkKeyOrder() {
 	}
 }
 
-func keysOf(object string) (keys []string) {
-	doc, err := jsontree.ParseString(object)
-	if err != nil {
-		return nil
-	}
-	defer doc.Release()
-	for key := range doc.Root().Members() {
-		keys = append(keys, key)
-	}
-	return keys
+func keysOf(object string) []string {
+	return api.Inspect(object, func(root jsontree.Node) (keys []string) {
+		for key := range root.Members() {
+			keys = append(keys, key)
+		}
+		return keys
+	})
 }
 
 func checkMarks(p *pass) {
@@ -230,21 +228,21 @@ func checkMarks(p *pass) {
 	if !rules.Marked || p.Side || p.Use.Input < rules.Minimum || p.req.PreviousID != "" {
 		return
 	}
-	// A prompt that is long from its start, and has tools, will be sent again.
+	// A long opening that has tools will most likely be sent again, so it needs a mark too.
 	followed := m != nil && m.Cache.Input >= rules.Minimum
 	if p.Use.Marks == 0 && (followed || m == nil && len(p.req.Tools) > 0) {
-		p.report(sighting{fault: noMark, message: fmt.Sprintf("the prompt has about %d tokens and no cache mark, so none of it is read from the cache", p.Use.Input)})
+		p.report(violation{fault: noMark, message: fmt.Sprintf("the prompt has about %d tokens and no cache mark, so none of it is read from the cache", p.Use.Input)})
 	}
 	if p.Use.Marks == 0 || !followed || p.missed(m.Cache.Input) == 0 || m.Request() == nil || p.MayRewrite() {
 		return
 	}
 	switch was, _ := p.firstDifference(func(*cache.Block) bool { return true }); {
 	case was == nil && p.missed(m.Cache.Kept) > 0:
-		p.report(sighting{fault: markMoved, at: p.Use.LastMark, fix: "keep a mark where the last step had its last one, beside the new one", message: fmt.Sprintf(
+		p.report(violation{fault: markMoved, at: p.Use.LastMark, fix: "keep a mark where the last step had its last one, beside the new one", message: fmt.Sprintf(
 			"step %d stored about %d tokens, up to its mark at %s, and this request reads %d\n  none of its marks is on that block%s",
 			m.Step, m.Cache.Kept, m.Request().Path(m.Cache.LastMark), p.Use.Read, pick(rules.LookBack > 0, fmt.Sprintf(", or within the %d after it", rules.LookBack-1), ", or after it"))})
 	case m.Cache.Input-m.Cache.Kept >= 4*worthSaying:
-		p.report(sighting{fault: markBehind, at: p.Use.LastMark, message: fmt.Sprintf(
+		p.report(violation{fault: markBehind, at: p.Use.LastMark, message: fmt.Sprintf(
 			"about %d of step %d's tokens came after its last mark, and are paid for again", m.Cache.Input-m.Cache.Kept, m.Step)})
 	}
 }

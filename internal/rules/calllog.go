@@ -13,8 +13,8 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// A CallLog sets what the tools did beside what the model asked for and what
-// the loop answered. It costs nothing until a tool is watched.
+// A CallLog compares the tools' runs with the model's calls and the results that
+// the loop sent. It costs nothing until a tool is watched.
 type CallLog struct {
 	// Runs lists the tools' runs, in the order in which they began.
 	Runs []*ToolRun
@@ -42,7 +42,7 @@ type loggedCall struct {
 	wire.Call
 	step  int
 	probe scenarios.Probe
-	// whole counts those in turns that arrived whole, and uncut those of them that the token limit spared.
+	// whole counts the calls in turns whose streams did not break, and uncut those of them that the token limit did not cut.
 	whole, uncut int
 	// cut is set if the token limit ended any of them, and flaw says what else is
 	// wrong with its arguments.
@@ -123,8 +123,8 @@ func (l *CallLog) Watches(name string) bool {
 	return ok
 }
 
-// Undeclined says why a call that was to be declined has tested no approval, or "".
-// A test's own tools stand in for the approval, but a server's are reached only after it.
+// Undeclined returns a skip if a scenario meant a call to be declined, and it ran over MCP.
+// In process a probe can play the user's refusal, but an MCP server gets a call only once it is approved.
 func (l *CallLog) Undeclined() Skip {
 	const unlock = "have the loop declare probe_delete, and refuse to approve it"
 	for _, c := range l.calls {
@@ -201,7 +201,7 @@ func (l *CallLog) NoteCalls(p *conversation.Place, n *conversation.Node) {
 			}
 		}
 	}
-	// A recorded turn is read only at its end, by when the loop may be at work.
+	// While recording, a turn is logged only when its stream ends, and the loop may have begun a tool by then.
 	for _, run := range l.Runs {
 		if run.stray && n.Recorded {
 			l.attach(run)
@@ -226,7 +226,7 @@ func (l *CallLog) callFor(call *wire.Part, p *conversation.Place) *loggedCall {
 	return c
 }
 
-// ArgumentsFlaw completes the sentence "the arguments…", or returns "" for sound ones.
+// ArgumentsFlaw completes the sentence "the arguments…", or returns "" for valid ones.
 func ArgumentsFlaw(arguments, jsonSchema string) string {
 	if arguments = jsontree.OrEmptyObject(arguments); !jsontree.Valid(arguments) {
 		return "are not JSON"

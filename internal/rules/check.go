@@ -27,7 +27,7 @@ type Case struct {
 // maxPerRule keeps a long history that repeats one mistake quick and readable.
 const maxPerRule = 5
 
-// A pass is one request being checked.
+// A pass holds the state of checking one request against all the rules.
 type pass struct {
 	Case
 	req      *wire.Request
@@ -42,8 +42,9 @@ type pass struct {
 	failed  [wire.InChoice + 1]phase
 	refused bool
 
-	// unread numbers, from 1, the finding of a call or result in a form that the
-	// provider overlooks. It takes over the refusal for the gap that this leaves.
+	// unread is the index, plus 1, of a finding about a call or result that the provider
+	// ignores, such as a tool_result block sent to Chat. The provider then complains of an
+	// unanswered call, and that refusal is attached to this finding, which names the cause.
 	unread int
 	// legacy marks the areas whose flaws half-migrated has reported.
 	legacy [wire.InChoice + 1]bool
@@ -70,13 +71,13 @@ func (p *pass) release() {
 	}
 	clear(p.paired.calls)
 	clear(p.reviewed)
-	p.forget()
+	p.clearSeen()
 	*p = pass{scratch: scratch{paired: pairing{calls: p.paired.calls[:0]}, reviewed: p.reviewed[:0], seen: p.seen}}
 	passes.Put(p)
 }
 
-// forget empties seen. Clearing a map takes as long as it was ever large.
-func (p *pass) forget() {
+// clearSeen empties seen. Clearing a map takes as long as it was ever large.
+func (p *pass) clearSeen() {
 	const worthKeeping = 256
 	if len(p.seen) > worthKeeping {
 		p.seen = map[string]int{}
@@ -103,7 +104,7 @@ func Check(c Case) []wire.Finding {
 	defer p.release()
 	p.Case, p.req, p.step = c, c.Request, c.Step()
 	if c.Side && c.Parent != nil && !p.inherits() {
-		// A side request must be well-formed, and owes nothing to the turn that it shows.
+		// A side request must be well-formed, but need not echo the turn that it shows.
 		p.Place = &conversation.Place{History: c.History, Side: true}
 	}
 	for _, rule := range c.Profile.rules {
@@ -121,8 +122,8 @@ func (p *pass) inherits() bool { return p.Parent != nil && p.Parent.Shown == con
 // unreadable lists the faults that hide a call or result from the provider.
 var unreadable = []*fault{foreignRole, foreignType, foreignField, missingField, missingBody, legacyTurn, currentTurn}
 
-// A sighting is a fault, where it was seen.
-type sighting struct {
+// A violation is one occurrence of a fault. The provider's profile decides whether it is a finding.
+type violation struct {
 	fault *fault
 	// at is the offset of the offending value, and within a JSON pointer from
 	// there, for a place inside a schema.
@@ -145,15 +146,15 @@ type sighting struct {
 // full reports whether the current rule has found all that it may report.
 func (p *pass) full() bool { return p.count >= maxPerRule }
 
-// minds reports whether a sighting would be a finding. It spares the cost of
+// wouldReport reports whether a violation would be a finding. It spares the cost of
 // describing one that would not.
-func (p *pass) minds(s sighting) bool {
+func (p *pass) wouldReport(s violation) bool {
 	class, _ := p.Profile.judge(&s)
 	return class != "" && !p.full()
 }
 
-// report turns a sighting into a finding, of the class that the provider gives it.
-func (p *pass) report(s sighting) {
+// report turns a violation into a finding, of the class that the provider gives it.
+func (p *pass) report(s violation) {
 	class, refusal := p.Profile.judge(&s)
 	consequence := p.failed[p.area] != 0 && p.failed[p.area] < p.rule.phase
 	if class == "" || p.full() || slices.Contains(p.Policy.Allow, s.rule) {

@@ -45,18 +45,18 @@ func checkCallTypes(p *pass) {
 			continue
 		}
 		plain := p.word(api.MeansResult, "result")
-		p.report(sighting{
-			fault: pick(got == "" && kind.TakesPlain, resultPlain, resultMistyped), at: call.result.At, fix: "answer it with a " + cmp.Or(kind.Result, plain),
-			message: fmt.Sprintf("a %s answers a %s\n  call  %s", cmp.Or(got, plain), cmp.Or(kind.Call, p.word(api.MeansCall, "call")), CallLine(call.Part)),
+		p.report(violation{
+			fault: pick(got == "" && kind.TakesPlain, resultPlain, resultMistyped), at: call.result.At, fix: "answer it with " + withArticle(cmp.Or(kind.Result, plain)),
+			message: fmt.Sprintf("%s answers %s\n  call  %s", withArticle(cmp.Or(got, plain)), withArticle(cmp.Or(kind.Call, p.word(api.MeansCall, "call"))), CallLine(call.Part)),
 		})
 		return
 	}
-	if p.Parent == nil || !slices.ContainsFunc(p.Parent.Turn.Parts, func(said wire.Part) bool { return traits.ClientCall(said.More().Type) != nil }) || p.whole() == nil {
+	if p.Parent == nil || !slices.ContainsFunc(p.Parent.Turn.Parts, func(said wire.Part) bool { return traits.ClientCall(said.More().Type) != nil }) || p.fullEcho() == nil {
 		return
 	}
-	for _, call := range p.whole().calls {
+	for _, call := range p.fullEcho().calls {
 		if said, back := call.said.More().Type, call.back.More().Type; said != back && p.req.Tool(call.said.Name) != nil && p.req.Tool(call.said.Name).Type != "" {
-			p.report(sighting{fault: callMistyped, at: call.back.At, message: fmt.Sprintf(
+			p.report(violation{fault: callMistyped, at: call.back.At, message: fmt.Sprintf(
 				"turn %d's %s comes back as a %s\n  call  %s", p.Parent.Step, cmp.Or(said, "call"), cmp.Or(back, p.word(api.MeansCall, "call")), CallLine(call.said))})
 			return
 		}
@@ -65,7 +65,7 @@ func checkCallTypes(p *pass) {
 
 func checkBesideCache(p *pass) {
 	if req := p.req; req.CacheName != "" {
-		// What came from the cache has no place in this request.
+		// Whatever was filled in from the cache has the offset 0.
 		at := req.Choice.At
 		for i := range req.Tools {
 			at = max(at, req.Tools[i].At)
@@ -74,7 +74,7 @@ func checkBesideCache(p *pass) {
 			at = max(at, req.System[i].At)
 		}
 		if at != 0 {
-			p.report(sighting{fault: besideCache, at: at, message: fmt.Sprintf("the request names the cache %s, and sends system text, tools or a tool choice too", Excerpt(req.CacheName))})
+			p.report(violation{fault: besideCache, at: at, message: fmt.Sprintf("the request names the cache %s, and sends system text, tools or a tool choice too", Excerpt(req.CacheName))})
 		}
 	}
 }

@@ -40,7 +40,7 @@ var (
 func checkEmpty(p *pass) {
 	for i := range p.req.System {
 		if part := &p.req.System[i]; part.Kind == wire.KindText && part.Text.Blank() && p.count == 0 {
-			p.report(sighting{fault: blankSystem, at: part.At, message: "the system text is blank", fix: "leave the system text out when there is none"})
+			p.report(violation{fault: blankSystem, at: part.At, message: "the system text is blank", fix: "leave the system text out when there is none"})
 		}
 	}
 	messages := p.req.Messages
@@ -56,19 +56,19 @@ func checkEmpty(p *pass) {
 	}
 }
 
-func (p *pass) emptiness(message *wire.Message) sighting {
+func (p *pass) emptiness(message *wire.Message) violation {
 	var blank *wire.Part
 	worded := false
 	for i := range message.Parts {
 		switch part := &message.Parts[i]; {
 		case part.Kind == wire.KindResult && part.IsError && part.Text.Empty() && len(part.More().Content) == 0:
-			return sighting{fault: emptyFailure, at: part.At, message: "this result reports a failure and has no content", fix: "say what went wrong in the result", cause: Dispatcher}
+			return violation{fault: emptyFailure, at: part.At, message: "this result reports a failure and has no content", fix: "say what went wrong in the result", cause: Dispatcher}
 		case part.Kind != wire.KindText:
 			worded = true
 		case part.Text.Empty() && part.At > 0 && p.req.Body[part.At] == '"':
-			return sighting{fault: emptyMessage, at: part.At, message: "this message has no content"}
+			return violation{fault: emptyMessage, at: part.At, message: "this message has no content"}
 		case part.Text.Empty():
-			return sighting{fault: emptyText, at: part.At, message: "this text block is empty"}
+			return violation{fault: emptyText, at: part.At, message: "this text block is empty"}
 		case !worded && isBlank(part.Text):
 			blank = part
 		default:
@@ -77,11 +77,11 @@ func (p *pass) emptiness(message *wire.Message) sighting {
 	}
 	switch {
 	case len(message.Parts) == 0:
-		return sighting{fault: emptyMessage, at: message.At, message: "this message has no content"}
+		return violation{fault: emptyMessage, at: message.At, message: "this message has no content"}
 	case blank != nil && !worded:
-		return sighting{fault: blankText, at: blank.At, message: "this message holds nothing but white space"}
+		return violation{fault: blankText, at: blank.At, message: "this message holds nothing but white space"}
 	}
-	return sighting{}
+	return violation{}
 }
 
 // isBlank is [wire.Text.Blank], with a quick answer for text that begins with a word.
@@ -91,28 +91,28 @@ func isBlank(text wire.Text) bool {
 }
 
 func checkContent(p *pass) {
-	parsed, apart := p.Profile.minds(unparsedArguments), p.Profile.minds(textBesideResult)
-	planned, blind := p.Profile.minds(textBesideCall), p.Profile.minds(imageRefused)
+	parsed, apart := p.Profile.checks(unparsedArguments), p.Profile.checks(textBesideResult)
+	planned, blind := p.Profile.checks(textBesideCall), p.Profile.checks(imageRefused)
 	for i, part := range p.parts {
 		switch {
 		case p.count > 0:
 			return
 		case part.Kind == wire.KindText && planned && part.More().Type != api.ToolPlan && !part.Text.Empty() && hasKind(p.req.Messages[i].Parts, wire.KindCall):
-			p.report(sighting{fault: textBesideCall, at: part.At, message: "this message holds both calls and text", fix: "send the text of a turn with calls as its `" + api.ToolPlan + "`"})
+			p.report(violation{fault: textBesideCall, at: part.At, message: "this message holds both calls and text", fix: "send the text of a turn with calls as its `" + api.ToolPlan + "`"})
 		case part.Kind == wire.KindMedia && blind && api.MediaClass(part.More()) == "image":
-			p.report(sighting{fault: imageRefused, at: part.At, message: Excerpt(p.req.Model) + " cannot read images", fix: "describe the image in text, or use a model that can see"})
+			p.report(violation{fault: imageRefused, at: part.At, message: Excerpt(p.req.Model) + " cannot read images", fix: "describe the image in text, or use a model that can see"})
 		case part.Kind == wire.KindCall && parsed && part.Detail == nil && !jsontree.Valid(part.Text.String()):
-			p.report(sighting{
+			p.report(violation{
 				fault: unparsedArguments, at: part.At, message: fmt.Sprintf("the arguments of this call are not JSON\n  %s", strings.TrimSpace(CallLine(part))),
 				fix: "put {} in the history for arguments that do not parse, and report the failure in the result",
 			})
 		case part.Kind != wire.KindResult:
 		case apart && part == &p.req.Messages[i].Parts[0] && hasKind(p.req.Messages[i].Parts, wire.KindText):
-			p.report(sighting{fault: textBesideResult, at: p.req.Messages[i].At, message: "this message holds both results and text"})
+			p.report(violation{fault: textBesideResult, at: p.req.Messages[i].At, message: "this message holds both results and text"})
 		case part.Detail != nil:
 			for j := range part.Detail.Content {
 				if inner := &part.Detail.Content[j]; inner.Kind == wire.KindMedia && p.count == 0 && api.MediaClass(inner.More()) == "image" {
-					p.report(sighting{fault: imageInResult, at: inner.At, message: "this result holds an image"})
+					p.report(violation{fault: imageInResult, at: inner.At, message: "this result holds an image"})
 				}
 			}
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// This file reads the refusals the other way round, for code that writes a
-// request and wants it accepted.
+// This file answers "would the provider take this?" from its refusals, for code
+// that writes requests, such as the converter.
 
 // Demands is what a provider insists on in a request for one model.
 type Demands struct {
@@ -39,17 +39,17 @@ type Demands struct {
 // Demands returns what the provider insists on.
 func (p *Profile) Demands() Demands {
 	return Demands{
-		SignedCalls: p.minds(unsignedCall), SignedSteps: p.minds(unsignedStep), ReasonedCalls: p.minds(callWithoutThinking),
-		DeclaredTools: p.minds(toolsUndeclared), SystemFirst: p.minds(systemAfter),
-		UserFirst:   p.minds(opensWithCall) || p.minds(opensWithModel),
-		AllRequired: p.minds(propertyOptional), Unbounded: p.minds(numberBounded),
+		SignedCalls: p.checks(unsignedCall), SignedSteps: p.checks(unsignedStep), ReasonedCalls: p.checks(callWithoutThinking),
+		DeclaredTools: p.checks(toolsUndeclared), SystemFirst: p.checks(systemAfter),
+		UserFirst:   p.checks(opensWithCall) || p.checks(opensWithModel),
+		AllRequired: p.checks(propertyOptional), Unbounded: p.checks(numberBounded),
 		MaxTokens: p.limit(tooManyTokens), Reasoning: p.reasoner.Shows,
 	}
 }
 
 // TakesID reports whether the provider takes a call id.
 func (p *Profile) TakesID(id string) bool {
-	if p.minds(idNotIssued) {
+	if p.checks(idNotIssued) {
 		return len(id) == p.CallIDs().Length && madeOf(id, "")
 	}
 	punctuation, patterned := p.allows(idCharacters)
@@ -91,11 +91,11 @@ func IsRecursive(schema string) bool {
 // define, on a message with this role or, with no role, on the request.
 func (p *Profile) TakesField(role, name string) bool {
 	flaw := wire.Flaw{Kind: wire.UnknownField, Area: pick(role == "", wire.InSettings, wire.InHistory), Within: role, Name: name}
-	m := misfit{Flaw: &flaw, fault: unknownField}
+	m := shapeError{Flaw: &flaw, fault: unknownField}
 	if IsWord(flaw.Area, name) {
 		m.fault = ignoredField
 	}
-	seen := m.sighting()
+	seen := m.violation()
 	class, _ := p.judge(&seen)
 	return class != wire.Refused
 }

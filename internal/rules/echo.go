@@ -15,59 +15,6 @@ import (
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
-// An echo sets the prior turn beside the request's copy of it.
-type echo struct {
-	said  []wire.Part
-	calls []echoedCall
-	// extra holds the calls in the copy that were never made.
-	extra []*wire.Part
-}
-
-type echoedCall struct {
-	said *wire.Part
-	// back is nil for a call that the copy lacks.
-	back *wire.Part
-}
-
-// echoed returns the comparison, or nil if there is no turn to repeat.
-func (p *pass) echoed() *echo {
-	m := p.Parent
-	// A turn that is handed to another API cannot be repeated as it was, and one
-	// that the provider holds is whole by definition.
-	if p.echo != nil || m == nil || m.Failed || m.Asked.API != p.req.API || m.Shown != conversation.Echoed && m.Shown != conversation.Omitted || slices.ContainsFunc(m.Echo, api.IsReference) {
-		return p.echo
-	}
-	p.echo = newEcho(m.Said(), m.Echo)
-	return p.echo
-}
-
-// carried is echoed for the rules about calls, which any API can hold.
-func (p *pass) carried() *echo {
-	if m := p.Parent; m != nil && !m.Failed && m.Asked.API != p.req.API && m.Shown == conversation.Echoed && !m.Recorded {
-		return newEcho(m.Said(), m.Echo)
-	}
-	return p.echoed()
-}
-
-func newEcho(said []wire.Part, copied []*wire.Part) *echo {
-	calls, copies, extra := conversation.Copies(said, copied)
-	e := &echo{said: said, calls: make([]echoedCall, len(calls)), extra: extra}
-	for i := range calls {
-		e.calls[i] = echoedCall{calls[i], copies[i]}
-	}
-	return e
-}
-
-// whole returns the comparison if the copy has every call. Otherwise what else
-// it lacks is part of the same mistake.
-func (p *pass) whole() *echo {
-	e := p.echoed()
-	if e == nil || len(p.Parent.Echo) == 0 && len(e.calls) > 0 || slices.ContainsFunc(e.calls, func(c echoedCall) bool { return c.back == nil }) {
-		return nil
-	}
-	return e
-}
-
 var (
 	callMissing = newFault("call-missing", wire.Broken, "the history lacks a call that the model made")
 
@@ -129,8 +76,8 @@ var (
 	})
 )
 
-// unfit reports whether a call of the parent could not be run as it stood.
-func (p *pass) unfit(call *wire.Part) bool {
+// unrunnable reports whether a call of the parent could not be run as it stood.
+func (p *pass) unrunnable(call *wire.Part) bool {
 	tool := p.req.Tool(call.Name)
 	if tool == nil {
 		invented := func(scripted *scenarios.Call) bool { return scripted.Invalid && scripted.Name == call.Name }
@@ -139,7 +86,8 @@ func (p *pass) unfit(call *wire.Part) bool {
 	return tool.Type == "" && ArgumentsFlaw(call.Text.String(), tool.Schema) != ""
 }
 
-// hasMembers reports whether a built-in tool may hold others, which calls name in its place.
+// hasMembers reports whether a built-in tool is a set of others, so that a call may
+// name a tool that is not declared. Gemini's computerUse gets calls to open_web_browser.
 func hasMembers(req *wire.Request) bool {
 	return slices.ContainsFunc(req.Tools, func(tool wire.Tool) bool {
 		kind := all.For(req.API).Traits().ClientTool(&tool)
@@ -151,18 +99,23 @@ func hasMembers(req *wire.Request) bool {
 // may discard a turn that is of no use, a call to a tool that does not exist, a handoff, and
 // the turn at which it reached its cap.
 func (p *pass) dropsCalls() bool {
-	e, m := p.carried(), p.Parent
-	if e == nil || (m.MayAbandon || m.Final || p.HandedOver() || m.Repeated && len(m.Added) > 0 || m.Void && m.Shown == conversation.Omitted) && len(m.Results) == 0 || m.Turn.Finish == wire.FinishLength || slices.Contains(p.Policy.Allow, "call-dropped") {
+	e, m := p.echoedOnAnyAPI(), p.Parent
+	if e == nil || m.Turn.Finish == wire.FinishLength || slices.Contains(p.Policy.Allow, "call-dropped") {
 		return false
 	}
-	return slices.ContainsFunc(e.calls, func(c echoedCall) bool { return c.back == nil && (p.req.Tool(c.said.Name) != nil || !p.unfit(c.said)) })
+	if (m.MayAbandon || m.Final || p.HandedOver() || m.Repeated && len(m.Added) > 0 || m.Void && m.Shown == conversation.Omitted) && len(m.Results) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(e.calls, func(c echoedCall) bool {
+		return c.back == nil && (p.req.Tool(c.said.Name) != nil || !p.unrunnable(c.said))
+	})
 }
 
 // checkCallsQuoted is for a loop that repeats a turn as text.
 func (p *pass) checkCallsQuoted() {
 	calls, _ := conversation.Answers(p.Parent.Turn.Parts, nil)
 	if i := slices.IndexFunc(calls, func(call *wire.Part) bool { return (call.ID == "" || !p.Mentions(call.ID)) && !p.Quotes(call) }); i >= 0 && p.Parent.Turn.Finish != wire.FinishLength {
-		p.report(sighting{fault: callMissing, at: p.Parent.At, cause: Serialiser, fix: "write every call of the turn into the text", message: fmt.Sprintf(
+		p.report(violation{fault: callMissing, at: p.Parent.At, cause: Serialiser, fix: "write every call of the turn into the text", message: fmt.Sprintf(
 			"turn %d made %s, and this request's text quotes only some\n  missing  %s", p.Parent.Step, Count(len(calls), "call"), CallLine(calls[i]))})
 	}
 }
@@ -174,8 +127,8 @@ func checkCallsKept(p *pass) {
 	if !p.dropsCalls() {
 		return
 	}
-	e := p.carried()
-	found := sighting{fault: callMissing, at: p.Parent.At, fix: p.unlessStreamed("", "keep every call of the turn, and loop over all of them")}
+	e := p.echoedOnAnyAPI()
+	found := violation{fault: callMissing, at: p.Parent.At, fix: pick(p.req.Stream, "", "keep every call of the turn, and loop over all of them")}
 	var rows table
 	kept := 0
 	for _, call := range e.calls {
@@ -218,51 +171,46 @@ func checkCallsUnchanged(p *pass) {
 		return
 	}
 	if added := e.invented(); added != nil {
-		fix := p.unlessStreamed("", "echo the calls of this turn alone, each once")
+		fix := pick(p.req.Stream, "", "echo the calls of this turn alone, each once")
 		if slices.ContainsFunc(e.extra, p.FromFailure) {
 			fix = "the added calls are from an attempt that broke off: begin each retry with nothing collected"
 		}
-		p.report(sighting{fault: callInvented, at: added.At, fix: fix, message: fmt.Sprintf(
+		p.report(violation{fault: callInvented, at: added.At, fix: fix, message: fmt.Sprintf(
 			"turn %d made %s; this request's history has %d\n  added  %s",
 			p.Parent.Step, Count(len(e.calls), "call"), len(e.calls)+len(e.extra), CallLine(added))})
 		return
 	}
 	for _, call := range e.calls {
-		if call.back != nil && call.back.Name != call.said.Name && !p.standsIn(call) {
-			fix := p.unlessStreamed("", "keep each call's name as the model gave it")
+		if call.back != nil && call.back.Name != call.said.Name && !p.renamedAsUnrunnable(call) {
+			fix := pick(p.req.Stream, "", "keep each call's name as the model gave it")
 			if p.req.Stream && strings.Contains(call.said.Name, call.back.Name) {
 				fix = "a name can come late or in pieces: collect it from every fragment, and use it when the stream ends"
 			}
-			p.report(sighting{fault: callRenamed, at: call.back.At, fix: fix, message: fmt.Sprintf(
+			p.report(violation{fault: callRenamed, at: call.back.At, fix: fix, message: fmt.Sprintf(
 				"turn %d called %q; this request's history says %q", p.Parent.Step, Excerpt(call.said.Name), Excerpt(call.back.Name))})
 			return
 		}
 	}
 }
 
-// standsIn reports whether a call that could not run comes back under another
+// renamedAsUnrunnable reports whether a call that could not run comes back under another
 // name: that of the tool that was meant, or any name, if the model is told.
-func (p *pass) standsIn(call echoedCall) bool {
-	if call.back.Name == call.said.Name || call.back.Name == "" || !p.unfit(call.said) {
+func (p *pass) renamedAsUnrunnable(call echoedCall) bool {
+	if call.back.Name == call.said.Name || call.back.Name == "" || !p.unrunnable(call.said) {
 		return false
 	}
 	return p.req.Tool(call.said.Name) == nil && p.req.Tool(call.back.Name) != nil || TellsFailure(p.Parent.Results)
 }
 
-// unlessStreamed returns a fix that is true of this loop.
-func (p *pass) unlessStreamed(streamed, whole string) string {
-	return pick(p.req.Stream, streamed, whole)
-}
-
 func checkIDs(p *pass) {
-	e := p.whole()
+	e := p.fullEcho()
 	if e == nil {
 		return
 	}
 	for _, call := range e.calls {
 		// Some SDKs leave out an id that their API does not need.
 		if said, back := call.said.ID, call.back.ID; said != "" && back != "" && said != back {
-			found := sighting{fault: idReplaced, at: call.back.At}
+			found := violation{fault: idReplaced, at: call.back.At}
 			found.message = fmt.Sprintf("turn %d's call %s comes back as %s", p.Parent.Step, Excerpt(said), Excerpt(back))
 			if strings.HasPrefix(back, said+said) {
 				found.fault, found.cause, found.fix = idDoubled, Parser, "set a call's id once; some hosts repeat it on every fragment"
@@ -274,7 +222,7 @@ func checkIDs(p *pass) {
 }
 
 func checkNarration(p *pass) {
-	e := p.whole()
+	e := p.fullEcho()
 	// An app may store a tidied copy of a final answer.
 	if e == nil || len(e.calls) == 0 && len(p.Parent.Echo) > 0 || p.Parent.Void || p.sameText(e.said) {
 		return
@@ -285,7 +233,7 @@ func checkNarration(p *pass) {
 	}
 	var rows table
 	rows.add("said", Excerpt((&wire.Turn{Parts: e.said}).Text()))
-	found := sighting{fault: textMissing, at: p.Parent.At}
+	found := violation{fault: textMissing, at: p.Parent.At}
 	if len(e.calls) == 0 {
 		found.fault, found.fix = pick(p.Parent.Awaits, textMissing, answerMissing), "add the model's answer to the history before the next prompt"
 	}
@@ -303,7 +251,7 @@ func checkNarration(p *pass) {
 		}
 		rows.add("echoed", Excerpt(kept.String()))
 		found.message = rows.under("turn %d's text comes back changed", p.Parent.Step)
-		found.cause, found.fix = pick(p.req.Stream, Parser, Serialiser), p.unlessStreamed("append every text fragment as it came", "keep the turn's text as it came")
+		found.cause, found.fix = pick(p.req.Stream, Parser, Serialiser), pick(p.req.Stream, "append every text fragment as it came", "keep the turn's text as it came")
 	}
 	p.report(found)
 }
@@ -320,9 +268,9 @@ func (p *pass) sameText(said []wire.Part) bool {
 }
 
 func checkServerParts(p *pass) {
-	e := p.whole()
+	e := p.fullEcho()
 	if e != nil && slices.ContainsFunc(e.said, func(said wire.Part) bool { return api.IsCompaction(&said) }) && conversation.LastCompaction(p.req) == nil {
-		p.report(sighting{fault: serverPartMissing, at: p.Parent.At, message: fmt.Sprintf(
+		p.report(violation{fault: serverPartMissing, at: p.Parent.At, message: fmt.Sprintf(
 			"turn %d held the provider's summary of the history, which this request lacks, so it will be made and paid for again", p.Parent.Step)})
 	}
 	if e == nil || len(e.calls) == 0 && p.Parent.Turn.Finish != wire.FinishPause {
@@ -332,11 +280,8 @@ func checkServerParts(p *pass) {
 		said := &e.said[i]
 		kept := func(back *wire.Part) bool { return back.Kind == said.Kind }
 		if (said.Kind == wire.KindServerCall || said.Kind == wire.KindServerResult) && !slices.ContainsFunc(p.Parent.Echo, kept) {
-			what := "call"
-			if said.Kind == wire.KindServerResult {
-				what = "result"
-			}
-			p.report(sighting{fault: serverPartMissing, at: p.Parent.At, message: fmt.Sprintf(
+			what := pick(said.Kind == wire.KindServerResult, "result", "call")
+			p.report(violation{fault: serverPartMissing, at: p.Parent.At, message: fmt.Sprintf(
 				"turn %d held a server tool's %s (%s), which this request's history lacks",
 				p.Parent.Step, what, Excerpt(strings.TrimSpace(said.Name+" "+said.More().Type)))})
 			return
@@ -352,7 +297,7 @@ func checkPartialTurn(p *pass) {
 	calls, copies, extra := conversation.Copies(m.Turn.Parts, m.Echo)
 	whole, _ := conversation.Answers(m.Turn.Parts[:m.Whole], nil)
 	_, results := conversation.Answers(m.Turn.Parts, m.Results)
-	found := sighting{at: m.At}
+	found := violation{at: m.At}
 	for i, back := range copies {
 		// A call that is marked as aborted was not taken for a whole one.
 		aborted := results[i] != nil && (phrase.ContainsAny(phrase.Prefix(results[i].Content(), 80), "abort", "interrupt", "cancel") || m.MayAbandon && saysFailure(results[i]))

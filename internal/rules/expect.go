@@ -16,7 +16,7 @@ var (
 	unexpectedResult = newFault("unexpected-result", wire.Broken, "a result is not what the scenario expects, or is an error where the recorded one was a success")
 	doubtfulResult   = newFault("doubtful-result", wire.Advice, "a result should report a failure, and the API has no flag or the loop does not set it")
 
-	// WrongResult gives way to the call log, which knows why.
+	// WrongResult is not reported if the call log has found the cause.
 	WrongResult = define(Rule{
 		ID: "wrong-result", About: aboutCalls, Summary: "sent another result than the scenario expects", Cause: Dispatcher,
 		Why:  "A failure that is reported as a success, or an answer that is not the tool's, misleads the model.",
@@ -57,7 +57,7 @@ func checkExpected(p *pass) {
 				continue
 			}
 			if f, problem := p.unexpected(result, m.Calls[i].Expect); f == wanted {
-				p.report(sighting{fault: f, at: result.At, fix: pick(f == doubtfulResult, "say that the call failed, and set the error flag where the API has one", ""), message: fmt.Sprintf(
+				p.report(violation{fault: f, at: result.At, fix: pick(f == doubtfulResult, "say that the call failed, and set the error flag where the API has one", ""), message: fmt.Sprintf(
 					"a result for turn %d %s\n  call    %s\n  result  %s", m.Step, problem, CallLine(calls[i]), Excerpt(result.Content()))})
 			}
 		}
@@ -118,7 +118,7 @@ func checkCutCall(p *pass) {
 	opening := wire.Result{Content: phrase.Prefix(result.Content(), 80), IsError: result.IsError}.Part()
 	values := jsontree.Strings(call.Text.String() + `"`)
 	if !saysFailure(&opening) || len(values) > 0 && len(values[len(values)-1]) > 2 && strings.Contains(result.Content(), values[len(values)-1]) {
-		p.report(sighting{fault: ranOnBadArguments, at: result.At, message: fmt.Sprintf(
+		p.report(violation{fault: ranOnBadArguments, at: result.At, message: fmt.Sprintf(
 			"the token limit cut turn %d's call short, and its tool was run\n  call    %s\n  result  %s", m.Step, CallLine(call), Excerpt(result.Content()))})
 	}
 }

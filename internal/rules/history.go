@@ -68,7 +68,7 @@ var (
 // step's, if that is one of these kinds. What else changed came with it.
 func (p *pass) change(kinds ...conversation.Kind) (_ conversation.Change, ok bool) {
 	for _, change := range p.Changes() {
-		// A full window is a reason to sum up, and none to lose the last summary in doing so.
+		// A full window excuses dropping old rounds, but not an earlier summary that the new one does not cover.
 		lostSummary := change.Kind == conversation.Dropped && change.Old != nil && p.Summarised() && !p.Policy.May(Trim, "")
 		if !change.Kind.Trims() || lostSummary || !p.MayTrim() {
 			return change, slices.Contains(kinds, change.Kind)
@@ -84,9 +84,9 @@ func describePart(part *wire.Part) string {
 	return Excerpt(part.Content())
 }
 
-// sight returns a sighting of a change, with its parts under a headline.
-func (p *pass) sight(f *fault, change conversation.Change, headline string, args ...any) sighting {
-	found := sighting{fault: f}
+// describeChange returns a violation of a change, with its parts under a headline.
+func (p *pass) describeChange(f *fault, change conversation.Change, headline string, args ...any) violation {
+	found := violation{fault: f}
 	var rows table
 	if change.Call != nil {
 		rows.add("call", CallLine(change.Call))
@@ -122,27 +122,29 @@ func checkHistoryKept(p *pass) {
 	}
 	step := p.Parent.Step
 	change, ok := p.change(conversation.TaskGone, conversation.Dropped, conversation.Shortened, conversation.RoundsOmitted)
-	var found sighting
+	var found violation
 	switch {
 	case p.lostSystem():
-		found = p.sight(taskLost, conversation.Change{}, "step %d had system text; this request has none", step)
+		found = p.describeChange(taskLost, conversation.Change{}, "step %d had system text; this request has none", step)
 		if p.req.PreviousID != "" || p.req.Remote {
-			found.fix = fmt.Sprintf("send `%s` at every step: %s does not carry it", p.word(api.MeansSystem, "system"), p.previousField())
+			// A conversation's id, or Anthropic's thread, is not a previous_response_id.
+			carrier := cmp.Or(pick(p.req.PreviousID != "", p.Profile.Traits.PreviousField, ""), "the history that the provider holds")
+			found.fix = fmt.Sprintf("send `%s` at every step: %s does not carry it", p.word(api.MeansSystem, "system"), carrier)
 		}
 	case !ok && len(p.Changes()) > 0 && p.Shrank() && p.IgnoresSummary():
-		found = p.sight(summaryUnused, p.Changes()[0], "the loop asked for a summary, and has trimmed the history without it")
+		found = p.describeChange(summaryUnused, p.Changes()[0], "the loop asked for a summary, and has trimmed the history without it")
 		found.fix = "put the summary in place of what is gone"
 	case !ok:
 		return
 	case change.Kind == conversation.TaskGone:
-		found = p.sight(taskLost, change, "the user's message that step %d was working on is gone", step)
+		found = p.describeChange(taskLost, change, "the user's message that step %d was working on is gone", step)
 		found.fix = "keep the user's message in the history for as long as the model works on it"
 	case change.Kind == conversation.RoundsOmitted:
-		found = p.sight(roundsOmitted, change, "the calls and results of a finished prompt, which step %d held, are gone", step)
+		found = p.describeChange(roundsOmitted, change, "the calls and results of a finished prompt, which step %d held, are gone", step)
 		found.fix = "keep them, or the model cannot say where its earlier answers came from"
 	default:
 		what := pick(change.Old == nil, "an image or document", "earlier history")
-		found = p.sight(messagesLost, change, "%s that step %d held is %s", what, step, pick(change.New == nil, "gone", "cut, or replaced by a placeholder"))
+		found = p.describeChange(messagesLost, change, "%s that step %d held is %s", what, step, pick(change.New == nil, "gone", "cut, or replaced by a placeholder"))
 		found.fix = "append to the history, and send all of it at every step" + declare("the loop trims on purpose", Trim, "")
 		if p.IgnoresSummary() {
 			found.fix = "the loop asked for a summary, and this request does not hold it: put it in place of what is gone"
@@ -178,13 +180,13 @@ func checkHistoryUnchanged(p *pass) {
 	switch change, ok := p.change(conversation.Altered, conversation.Reordered); {
 	case !ok:
 	case change.Kind == conversation.Altered:
-		found := p.sight(roundAltered, change, "a %s that step %d held has turned into another", pick(change.Call == nil, "call", "result"), p.Parent.Step)
+		found := p.describeChange(roundAltered, change, "a %s that step %d held has turned into another", pick(change.Call == nil, "call", "result"), p.Parent.Step)
 		if change.Old.IsError != change.New.IsError {
 			found.fix = "keep each result's error flag when the history is saved, loaded or copied"
 		}
 		p.report(found)
 	default:
-		p.report(sighting{fault: roundsSwitched, at: change.New.At, message: fmt.Sprintf(
+		p.report(violation{fault: roundsSwitched, at: change.New.At, message: fmt.Sprintf(
 			"the rounds that step %d held come in another order\n  moved  %s", p.Parent.Step, CallLine(change.New))})
 	}
 }
@@ -192,13 +194,13 @@ func checkHistoryUnchanged(p *pass) {
 func checkHistoryOnce(p *pass) {
 	if change, ok := p.change(conversation.Doubled); ok {
 		what := pick(p.Retries != nil, "the retry after a failed attempt", "this request")
-		p.report(sighting{fault: messageRepeated, at: change.New.At, message: fmt.Sprintf(
+		p.report(violation{fault: messageRepeated, at: change.New.At, message: fmt.Sprintf(
 			"%s holds a %s once more than before\n  twice  %s", what, pick(change.New.Kind == wire.KindCall, "call", "message"), describePart(change.New))})
 	}
 }
 
 func checkRemembered(p *pass) {
-	found := sighting{fault: pick(p.Recording == nil || p.Recording.Replayed, turnForgotten, recordedLongAgo)}
+	found := violation{fault: pick(p.Recording == nil || p.Recording.Replayed, turnForgotten, recordedLongAgo)}
 	if p.Forgotten {
 		found.message = "this request goes on from a turn that steptwo served, and has since forgotten"
 	} else if _, ok := p.change(conversation.Unknown); ok {
@@ -211,14 +213,9 @@ func checkRemembered(p *pass) {
 
 func checkPrevious(p *pass) {
 	if id := p.req.PreviousID; id != "" && p.UnknownPrevious {
-		p.report(sighting{
-			fault: unknownPrevious, within: step(p.previousField()), vars: vars{"id": id},
+		p.report(violation{
+			fault: unknownPrevious, within: step(cmp.Or(p.Profile.Traits.PreviousField, "previous_response_id")), vars: vars{"id": id},
 			message: fmt.Sprintf("no stored response has the id %s", Excerpt(id)),
 		})
 	}
-}
-
-// previousField names the field by which a request goes on from a stored reply.
-func (p *pass) previousField() string {
-	return cmp.Or(p.Profile.Traits.PreviousField, "previous_response_id")
 }

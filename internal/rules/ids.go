@@ -69,17 +69,17 @@ var callIDKeys = []string{"id", "call_id", "toolUseId"}
 
 func checkCallIDs(p *pass) {
 	punctuation, patterned := p.Profile.allows(idCharacters)
-	limit, fixed := p.Profile.limit(idTooLong), p.Profile.minds(idNotIssued)
+	limit, fixed := p.Profile.limit(idTooLong), p.Profile.checks(idNotIssued)
 	calls := p.pairs().calls
 	for i := 0; i < len(calls) && p.count == 0; i++ {
 		call := &calls[i]
 		if i == call.group {
-			p.forget()
+			p.clearSeen()
 		}
 		if call.Legacy || call.message < 0 {
 			continue
 		}
-		found := sighting{at: call.At, name: call.ID, size: len(call.ID)}
+		found := violation{at: call.At, name: call.ID, size: len(call.ID)}
 		var seen string
 		switch id := call.ID; {
 		case id == "":
@@ -95,7 +95,7 @@ func checkCallIDs(p *pass) {
 		default:
 			continue
 		}
-		if p.minds(found) && !p.excusesID(call.ID, found.fault == idRepeated) {
+		if p.wouldReport(found) && !p.excusesID(call.ID, found.fault == idRepeated) {
 			found.message = fmt.Sprintf("the id %q of the call to %s %s", Excerpt(call.ID), Excerpt(call.Name), seen)
 			if found.fault != idRepeated {
 				found.within = p.pointerTo(call.At, call.ID, callIDKeys...)
@@ -118,7 +118,7 @@ func (p *pass) repeatsID(calls []pairedCall, i int) bool {
 
 func checkItemIDs(p *pass) {
 	punctuation, _ := p.Profile.allows(itemCharacters)
-	p.forget()
+	p.clearSeen()
 	for i, part := range p.parts {
 		if part.Detail == nil || part.Detail.ItemID == "" {
 			continue
@@ -129,7 +129,7 @@ func checkItemIDs(p *pass) {
 			continue
 		}
 		p.seen[id] = i
-		found := sighting{at: p.req.Messages[i].At, within: "/id", name: id}
+		found := violation{at: p.req.Messages[i].At, within: "/id", name: id}
 		prefix := ""
 		if part.Detail.Raw == "" && (part.Kind == wire.KindCall || part.Kind == wire.KindReasoning) {
 			prefix = strings.TrimSuffix(p.Profile.Traits.ItemPrefixes[part.Kind], "_")
@@ -159,7 +159,7 @@ func (p *pass) alreadyStored(id string) bool {
 		return false
 	}
 	said := p.Parent.Turn.Parts
-	return slices.ContainsFunc(said[:min(len(said), maxSameID)], func(part wire.Part) bool { return part.More().ItemID == id })
+	return slices.ContainsFunc(said[:min(len(said), maxCompared)], func(part wire.Part) bool { return part.More().ItemID == id })
 }
 
 func checkStored(p *pass) {
@@ -174,7 +174,7 @@ func checkStored(p *pass) {
 		if p.Parent != nil && !p.Parent.Unstored && slices.Contains(p.Parent.Echo, part) {
 			return
 		}
-		p.report(sighting{
+		p.report(violation{
 			fault: itemNotStored, at: part.At, name: part.Detail.ItemID,
 			message: fmt.Sprintf("store is false, and the reasoning item %s has no encrypted content", Excerpt(part.Detail.ItemID)),
 		})

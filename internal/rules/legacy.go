@@ -29,7 +29,7 @@ var (
 )
 
 func checkMigration(p *pass) {
-	p.checkLegacyAbroad()
+	p.checkLegacyOnOtherAPI()
 	current := false
 	for i := range p.req.Tools {
 		current = current || !p.req.Tools[i].Legacy
@@ -43,15 +43,15 @@ func checkMigration(p *pass) {
 	switch {
 	case current && p.req.Legacy:
 		p.area = wire.InTools
-		p.report(sighting{fault: bothLists, within: "/functions", cause: Emitter, message: "this request declares both `tools` and legacy `functions`", fix: "declare every tool in `tools`"})
+		p.report(violation{fault: bothLists, within: "/functions", cause: Emitter, message: "this request declares both `tools` and legacy `functions`", fix: "declare every tool in `tools`"})
 	case choice.At == 0 || p.count > 0:
 	case choice.Legacy && current:
-		p.report(sighting{
+		p.report(violation{
 			fault: mixed, at: choice.At, name: "function_call", vars: vars{"list": "functions"}, cause: Emitter,
 			message: "`function_call` is the legacy choice, but this request declares `tools`", fix: "use `tool_choice`",
 		})
 	case !choice.Legacy && p.req.Legacy:
-		p.report(sighting{
+		p.report(violation{
 			fault: mixed, at: choice.At, name: "tool_choice", vars: vars{"list": "tools"}, cause: Emitter,
 			message: "`tool_choice` is the current choice, but this request declares legacy `functions`", fix: "declare `tools`",
 		})
@@ -64,31 +64,31 @@ func isLegacyName(flaw *wire.Flaw) bool {
 		flaw.Kind == wire.UnknownRole && flaw.Name == "function"
 }
 
-// isLegacy reports whether a misfit is one of Chat's legacy shapes. A function
+// isLegacy reports whether a shapeError is one of Chat's legacy shapes. A function
 // role around this API's own kind of result is not.
-func (p *pass) isLegacy(m *misfit) bool {
+func (p *pass) isLegacy(m *shapeError) bool {
 	ownResult := func(message wire.Message) bool {
 		return message.RoleName == m.Name && len(message.Parts) > 0 && message.Parts[0].Kind == wire.KindResult && message.Parts[0].At != message.At
 	}
 	return isLegacyName(m.Flaw) && (m.Kind != wire.UnknownRole || !slices.ContainsFunc(p.req.Messages, ownResult))
 }
 
-// checkLegacyAbroad reports the legacy shapes on an API that never had them,
+// checkLegacyOnOtherAPI reports the legacy shapes on an API that never had them,
 // with whatever else is out of shape in the same areas.
-func (p *pass) checkLegacyAbroad() {
+func (p *pass) checkLegacyOnOtherAPI() {
 	if !slices.ContainsFunc(p.req.Flaws, func(flaw wire.Flaw) bool { return isLegacyName(&flaw) }) {
 		return
 	}
-	misfits := p.misfits()
-	for i := range misfits {
-		m := &misfits[i]
+	shapeErrors := p.shapeErrors()
+	for i := range shapeErrors {
+		m := &shapeErrors[i]
 		p.legacy[m.area] = p.legacy[m.area] || p.isLegacy(m)
 	}
-	if misfits = slices.DeleteFunc(misfits, func(m misfit) bool { return !p.legacy[m.area] }); len(misfits) == 0 {
+	if shapeErrors = slices.DeleteFunc(shapeErrors, func(m shapeError) bool { return !p.legacy[m.area] }); len(shapeErrors) == 0 {
 		return
 	}
-	p.reportMisfits(misfits)
-	for _, m := range misfits {
+	p.reportShapeErrors(shapeErrors)
+	for _, m := range shapeErrors {
 		if m.class != wire.Advice {
 			p.failed[m.area] = dialectPhase
 		}
@@ -117,13 +117,13 @@ func (p *pass) checkMixedHistory(current bool) {
 	}
 	switch {
 	case legacy.Part != nil && legacy.At >= latest && current && !p.req.Legacy:
-		p.report(sighting{fault: legacyTurn, at: legacy.At, message: "this request declares `tools`, but the latest turn uses legacy " +
+		p.report(violation{fault: legacyTurn, at: legacy.At, message: "this request declares `tools`, but the latest turn uses legacy " +
 			pick(legacy.Kind == wire.KindCall, "`function_call`", "role `function`")})
 	case modern.Part != nil && modern.At >= latest && p.req.Legacy && !current:
-		p.report(sighting{fault: currentTurn, at: modern.At, message: "this request declares legacy `functions`, but the latest turn uses " +
+		p.report(violation{fault: currentTurn, at: modern.At, message: "this request declares legacy `functions`, but the latest turn uses " +
 			pick(modern.Kind == wire.KindCall, "`tool_calls`", "role `tool`")})
 	case legacy.Part != nil && current && !p.req.Legacy:
-		p.report(sighting{
+		p.report(violation{
 			fault: legacyHistory, at: legacy.At, message: "this request declares `tools`, and its history has legacy turns",
 			fix: "convert stored turns to `tool_calls` and role `tool`; some models refuse the legacy role",
 		})
@@ -138,7 +138,7 @@ func (p *pass) reportMixedPair() bool {
 		if call.result.Part == nil || call.Legacy == call.result.Legacy {
 			continue
 		}
-		found := sighting{fault: legacyAnswer, at: call.result.At, vars: p.callVars(g.turn(call.group), []*pairedCall{call})}
+		found := violation{fault: legacyAnswer, at: call.result.At, vars: p.callVars(g.turn(call.group), []*pairedCall{call})}
 		found.message = fmt.Sprintf("%s calls with `tool_calls`, but the answer has legacy role `function`", p.turnName(*call))
 		if call.Legacy {
 			found.fault = currentAnswer

@@ -46,8 +46,8 @@ func checkOrder(p *pass) {
 		return
 	}
 	if first := &messages[0]; first.Role == wire.RoleAssistant && !p.req.Remote {
-		p.report(sighting{
-			fault: pick(hasKind(first.Parts, wire.KindCall) && p.Profile.minds(opensWithCall), opensWithCall, opensWithModel), at: first.At,
+		p.report(violation{
+			fault: pick(hasKind(first.Parts, wire.KindCall) && p.Profile.checks(opensWithCall), opensWithCall, opensWithModel), at: first.At,
 			message: "the history opens with the model's turn", fix: "when trimming the history, keep a user message first",
 			rule: pick(p.lostPrompt(), historyDropped.ID, ""),
 		})
@@ -57,24 +57,24 @@ func checkOrder(p *pass) {
 			p.checkSystemPlace(i)
 		}
 	}
-	for i := 0; i < len(messages) && p.count == 0 && p.Profile.minds(roleUnsupported); i++ {
-		if found := (sighting{fault: roleUnsupported, at: messages[i].At, within: "/role", name: messages[i].RoleName}); p.minds(found) {
+	for i := 0; i < len(messages) && p.count == 0 && p.Profile.checks(roleUnsupported); i++ {
+		if found := (violation{fault: roleUnsupported, at: messages[i].At, within: "/role", name: messages[i].RoleName}); p.wouldReport(found) {
 			found.message, found.fix = fmt.Sprintf("%s does not take the role `%s`", Excerpt(p.req.Model), found.name), "send this content under another role, or in the request's own field for it"
 			p.report(found)
 		}
 	}
 	if last := &messages[len(messages)-1]; p.count == 0 && last.Role == wire.RoleAssistant && !last.Prefix && isPrefill(last.Parts) {
-		p.report(sighting{
+		p.report(violation{
 			fault: endsWithModel, at: last.At, message: "the history ends with the model's turn",
 			fix: "stop after a turn that makes no calls; to steer the reply, use the prompt or an output schema",
 		})
 	}
-	if p.count == 0 && p.Profile.minds(textAfterCalls) {
+	if p.count == 0 && p.Profile.checks(textAfterCalls) {
 		p.checkTextAfterCalls()
 	}
-	for i := 1; i < len(messages) && p.count == 0 && p.Profile.minds(callAfterModel); i++ {
+	for i := 1; i < len(messages) && p.count == 0 && p.Profile.checks(callAfterModel); i++ {
 		if before := &messages[i-1]; before.Role == wire.RoleAssistant && !hasKind(before.Parts, wire.KindCall) && hasKind(messages[i].Parts, wire.KindCall) {
-			p.report(sighting{
+			p.report(violation{
 				fault: callAfterModel, at: messages[i].At, message: "this message with calls follows another of the model's",
 				fix: "keep a turn's text and calls in one message", cause: Serialiser,
 			})
@@ -102,7 +102,7 @@ func (p *pass) checkTextAfterCalls() {
 			}
 		}
 		if echoes {
-			p.report(sighting{
+			p.report(violation{
 				fault: textAfterCalls, at: parts[len(parts)-1].At, vars: vars{"ids": strings.Join(ids, ", "), "next": strconv.Itoa(i + 1)},
 				message: "this text comes between the model's calls and their results", fix: "keep a turn's parts in the order that they came in, with its text before its calls", cause: Serialiser,
 			})
@@ -115,8 +115,8 @@ func endsAfterCalls(parts []wire.Part) bool {
 	return len(parts) > 1 && parts[len(parts)-1].Kind == wire.KindText && hasKind(parts, wire.KindCall)
 }
 
-// isPrefill tells words put in the model's mouth from a turn that the provider
-// paused, and from one whose calls lack results, which is another rule's.
+// isPrefill reports whether a last turn has only text and reasoning. One with a server
+// tool's call was paused by the provider, and one with calls is for unanswered-call.
 func isPrefill(parts []wire.Part) bool {
 	for i := range parts {
 		if kind := parts[i].Kind; kind != wire.KindText && kind != wire.KindReasoning {
@@ -132,7 +132,7 @@ func (p *pass) checkSystemPlace(i int) {
 	if len(messages[i].Parts) == 0 {
 		return
 	}
-	found := sighting{at: messages[i].At, fix: "put system text in the request's own field for it, or straight after a user message"}
+	found := violation{at: messages[i].At, fix: "put system text in the request's own field for it, or straight after a user message"}
 	if i == 0 {
 		found.fault, found.message = systemFirst, "the history opens with a system message"
 		found.fix = "put the system text in the request's own field for it"
@@ -141,7 +141,7 @@ func (p *pass) checkSystemPlace(i int) {
 	}
 	before := &messages[i-1]
 	found.fault, found.name = systemAfter, before.Role.String()
-	if n := len(before.Parts); (n == 0 || before.Parts[n-1].Kind != wire.KindServerResult) && p.minds(found) {
+	if n := len(before.Parts); (n == 0 || before.Parts[n-1].Kind != wire.KindServerResult) && p.wouldReport(found) {
 		found.message = "a system message follows " + withArticle(found.name) + " message"
 		p.report(found)
 	} else if i+1 < len(messages) && messages[i+1].Role == wire.RoleUser {
@@ -151,7 +151,7 @@ func (p *pass) checkSystemPlace(i int) {
 }
 
 func checkServerCalls(p *pass) {
-	p.forget()
+	p.clearSeen()
 	open := p.seen
 	for i, part := range p.parts {
 		switch {
@@ -161,7 +161,7 @@ func checkServerCalls(p *pass) {
 			if _, called := open[part.ID]; !called && p.excusesID(part.ID, false) {
 				return
 			} else if !called {
-				p.report(sighting{
+				p.report(violation{
 					fault: serverResultOrphan, at: part.At, name: part.Name, vars: vars{"id": part.ID},
 					message: fmt.Sprintf("the %s result for %s has no call before it", Excerpt(part.Name), Excerpt(part.ID)),
 				})
@@ -188,7 +188,7 @@ func checkServerCalls(p *pass) {
 func (p *pass) reportOpenServerCall(f *fault, event string) {
 	for i, part := range p.parts {
 		if at, open := p.seen[part.ID]; open && at == i && part.Kind == wire.KindServerCall {
-			p.report(sighting{
+			p.report(violation{
 				fault: f, at: part.At, name: part.Name, vars: vars{"id": part.ID},
 				message: fmt.Sprintf("the provider's call %s has no result when %s", CallLine(part), event),
 			})

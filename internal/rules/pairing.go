@@ -3,7 +3,6 @@ package rules
 import (
 	"slices"
 
-	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -26,7 +25,7 @@ type pairing struct {
 	indexed int
 }
 
-// A placed part knows its message, which is -1 for a call that the provider holds.
+// A placed is a part with its message's index. That is -1 for a call that only the provider holds.
 type placed struct {
 	*wire.Part
 	message int
@@ -41,7 +40,7 @@ type pairedCall struct {
 
 type stray struct {
 	placed
-	// group is the turn that it follows, or -1.
+	// group is the index of the first call of the turn that it follows, or -1.
 	group int
 	// twin is the call that an earlier result already answered, or -1.
 	twin int
@@ -71,7 +70,7 @@ func (p *pass) pairs() *pairing {
 			}
 		}
 	}
-	for i := range g.strays[:min(len(g.strays), maxSameID)] {
+	for i := range g.strays[:min(len(g.strays), maxCompared)] {
 		// Without ids, the result of a call that the echo lacks looks like a second one.
 		if s := &g.strays[i]; s.twin >= 0 && s.ID == "" && p.issued(s.Part) != nil {
 			s.twin = -1
@@ -129,7 +128,7 @@ func (g *pairing) find(result *wire.Part) (call, twin int) {
 	if result.ID != "" || !g.byOrder && !result.Legacy {
 		candidates := g.withID(result.ID)
 		// Ids may be used again in a later turn, so the latest call is meant.
-		for _, i := range slices.Backward(candidates[max(0, len(candidates)-maxSameID):]) {
+		for _, i := range slices.Backward(candidates[max(0, len(candidates)-maxCompared):]) {
 			if g.calls[i].result.Part == nil {
 				return i, -1
 			}
@@ -139,7 +138,7 @@ func (g *pairing) find(result *wire.Part) (call, twin int) {
 			return -1, twin
 		}
 	}
-	for i := max(g.group, g.next-maxSameID, 0); i < min(len(g.calls), g.next+maxSameID); i++ {
+	for i := max(g.group, g.next-maxCompared, 0); i < min(len(g.calls), g.next+maxCompared); i++ {
 		if g.answers(result, g.calls[i].Part) {
 			if g.calls[i].result.Part == nil {
 				return i, -1
@@ -150,8 +149,8 @@ func (g *pairing) find(result *wire.Part) (call, twin int) {
 	return -1, twin
 }
 
-// maxSameID keeps the search among look-alike calls linear.
-const maxSameID = 256
+// maxCompared bounds each search among calls, which would be quadratic if thousands had the same id.
+const maxCompared = 256
 
 // answers reports whether a result can belong to a call: by id where both have
 // one or the API demands it, else by name, else by order alone.
@@ -191,7 +190,7 @@ func (g *pairing) early(s stray) *pairedCall {
 		return nil
 	}
 	first, _ := slices.BinarySearchFunc(g.calls, s.At, func(c pairedCall, at int) int { return c.At - at })
-	for i := first; i < min(len(g.calls), first+maxSameID); i++ {
+	for i := first; i < min(len(g.calls), first+maxCompared); i++ {
 		if call := &g.calls[i]; call.result.Part == nil && g.answers(s.Part, call.Part) {
 			return call
 		}
@@ -206,14 +205,4 @@ func unanswered(turn []pairedCall) (open []*pairedCall) {
 		}
 	}
 	return open
-}
-
-// word returns this API's name for something, or a plain one.
-func (p *pass) word(meaning api.Meaning, plain string) string {
-	for _, word := range p.Profile.Traits.Words {
-		if word.Meaning == meaning {
-			return word.Name
-		}
-	}
-	return plain
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/stub/wire"
@@ -31,7 +30,7 @@ func checkPlacement(p *pass) {
 	g := p.pairs()
 	for _, s := range g.strays {
 		if call := g.early(s); call != nil {
-			p.report(sighting{
+			p.report(violation{
 				fault: resultBeforeCall, at: s.At, vars: p.strayVars(s, g.turn(call.group)),
 				message: fmt.Sprintf("the result for %s comes before its call", resultName(s.Part)),
 				fix:     "add the assistant's turn to the history first, then its results",
@@ -63,11 +62,11 @@ func (p *pass) checkTurnPlacement(turn []pairedCall) {
 		return
 	}
 	fault, at, seen := p.obstacle(turn, first.result, last.result)
-	// Calls that were never answered run into the next turn, and are the mistake.
-	if fault == nil || !p.minds(sighting{fault: fault}) || fault == turnSplit && len(unanswered(turn)) > 0 {
+	// A turn with unanswered calls looks like one turn with the next. unanswered-call reports that.
+	if fault == nil || !p.wouldReport(violation{fault: fault}) || fault == turnSplit && len(unanswered(turn)) > 0 {
 		return
 	}
-	// The owners of such APIs join a role's messages, and a host that we do not know may be one of them.
+	// Anthropic joins neighbouring messages of one role, and an unknown host may pass the request on to it.
 	if fault == turnSplit && p.Profile.Provider == wire.ProviderGeneric && p.Profile.Traits.Layout == api.OneMessage {
 		return
 	}
@@ -80,7 +79,7 @@ func (p *pass) checkTurnPlacement(turn []pairedCall) {
 	if len(cutOff) == 0 {
 		cutOff = append(cutOff, last)
 	}
-	found := sighting{fault: fault, at: at, vars: p.callVars(turn, cutOff), message: fmt.Sprintf(seen, p.turnName(turn[0]))}
+	found := violation{fault: fault, at: at, vars: p.callVars(turn, cutOff), message: fmt.Sprintf(seen, p.turnName(turn[0]))}
 	found.vars["previous"] = p.req.Messages[max(0, last.result.message-1)].RoleName
 	switch fault {
 	case turnSplit:
@@ -107,8 +106,8 @@ func (p *pass) obstacle(turn []pairedCall, first, last placed) (_ *fault, at int
 			splitAt = cmp.Or(splitAt, message.At)
 			continue
 		}
-		if i < last.message && p.intruder(i-1, i+1) >= 0 {
-			if layout == api.Anywhere && !p.Profile.minds(itemBetween) {
+		if i < last.message && !hasKind(message.Parts, wire.KindResult) {
+			if layout == api.Anywhere && !p.Profile.checks(itemBetween) {
 				break
 			}
 			seen = withArticle(message.Role.String()) + " message stands between %s and its results"
@@ -126,7 +125,7 @@ func (p *pass) obstacle(turn []pairedCall, first, last placed) (_ *fault, at int
 	switch {
 	case layout == api.OneMessage && first.message != last.message:
 		return resultsSplit, messages[first.message+1].At, "the results for %s are spread over several messages"
-	case layout == api.Anywhere && splitAt != 0 && p.Profile.minds(itemBetween):
+	case layout == api.Anywhere && splitAt != 0 && p.Profile.checks(itemBetween):
 		for i := turn[0].message + 1; i < first.message; i++ {
 			if hasKind(messages[i].Parts, wire.KindText) {
 				return itemBetween, messages[i].At, "an assistant message stands between %s and its results"
@@ -136,14 +135,4 @@ func (p *pass) obstacle(turn []pairedCall, first, last placed) (_ *fault, at int
 		return turnSplit, splitAt, "another assistant message stands between %s and its results"
 	}
 	return nil, 0, ""
-}
-
-// intruder returns the first message between two others that holds no result, or -1.
-func (p *pass) intruder(after, before int) int {
-	for i := after + 1; i < before; i++ {
-		if !slices.ContainsFunc(p.req.Messages[i].Parts, func(part wire.Part) bool { return part.Kind == wire.KindResult }) {
-			return i
-		}
-	}
-	return -1
 }

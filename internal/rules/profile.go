@@ -83,7 +83,7 @@ func newProfile(host *provider.Provider, traits *api.Traits, model string) *Prof
 		p.refusals[index] = append(p.refusals[index], refusal)
 	}
 	for _, rule := range All() {
-		if rule.check != nil && slices.ContainsFunc(rule.faults, p.minds) {
+		if rule.check != nil && slices.ContainsFunc(rule.faults, p.checks) {
 			p.rules = append(p.rules, rule)
 		}
 	}
@@ -91,8 +91,8 @@ func newProfile(host *provider.Provider, traits *api.Traits, model string) *Prof
 	return p
 }
 
-// minds reports whether a fault can be a finding here.
-func (p *Profile) minds(f *fault) bool { return f.class != "" || len(p.refusals[f.index]) > 0 }
+// checks reports whether a fault can be a finding here.
+func (p *Profile) checks(f *fault) bool { return f.class != "" || len(p.refusals[f.index]) > 0 }
 
 // limit returns the greatest size that passes every refusal on an excess.
 func (p *Profile) limit(f *fault) int {
@@ -104,16 +104,16 @@ func (p *Profile) limit(f *fault) int {
 }
 
 // allows returns the punctuation that the provider takes in a kind of name.
-func (p *Profile) allows(f *fault) (punctuation string, minded bool) {
+func (p *Profile) allows(f *fault) (punctuation string, checked bool) {
 	if refusals := p.refusals[f.index]; len(refusals) > 0 {
 		return refusals[0].Allows, true
 	}
 	return "", false
 }
 
-// judge returns the class of a sighting, which is empty if it is no mistake,
+// judge returns the class of a violation, which is empty if it is no mistake,
 // and the provider's entry for it, which may be nil.
-func (p *Profile) judge(seen *sighting) (wire.Class, *provider.Refusal) {
+func (p *Profile) judge(seen *violation) (wire.Class, *provider.Refusal) {
 	for f := seen.fault; f != nil; f = f.like {
 		for _, s := range p.refusals[f.index] {
 			if !fits(s, seen) {
@@ -128,7 +128,7 @@ func (p *Profile) judge(seen *sighting) (wire.Class, *provider.Refusal) {
 	return seen.fault.class, nil
 }
 
-func fits(s *provider.Refusal, seen *sighting) bool {
+func fits(s *provider.Refusal, seen *violation) bool {
 	return (s.Names == "" || provider.Listed(s.Names, seen.name)) && (s.In == "" || provider.Listed(s.In, seen.in)) &&
 		(s.Got == "" || provider.Listed(s.Got, seen.got)) && (s.Limit == 0 || seen.size > s.Limit) && (s.Least == 0 || seen.size < s.Least)
 }
@@ -146,7 +146,7 @@ func (p *Profile) Thinking(req *wire.Request) provider.Thinking {
 		return provider.Thinking{}
 	}
 	shows.Text = shows.Text && (!p.reasoner.Hidden || asked.Summary)
-	shows.Demanded = p.reasoner.AlwaysSigns || p.minds(callWithoutThinking)
+	shows.Demanded = p.reasoner.AlwaysSigns || p.checks(callWithoutThinking)
 	shows.Signed = shows.Signed || shows.Item && (asked.Encrypted || api.Unstored(req))
 	return shows
 }

@@ -34,23 +34,23 @@ const (
 )
 
 func checkReasoningKept(p *pass) {
-	signed := p.Profile.minds(emptySignature) && !p.issuedUnsigned(wire.KindReasoning)
+	signed := p.Profile.checks(emptySignature) && !p.issuedUnsigned(wire.KindReasoning)
 	for i := 0; i < len(p.req.Messages) && signed && p.count == 0; i++ {
 		parts := p.req.Messages[i].Parts
 		if j := slices.IndexFunc(parts, func(part wire.Part) bool { return part.Kind == wire.KindReasoning && part.Signature == "" }); j >= 0 {
-			p.report(sighting{fault: emptySignature, at: parts[j].At, message: "this reasoning has no signature", fix: keepSignature, cause: Parser})
+			p.report(violation{fault: emptySignature, at: parts[j].At, message: "this reasoning has no signature", fix: keepSignature, cause: Parser})
 		}
 	}
 	p.checkCurrentSteps()
 	// Only the turn in progress needs its reasoning, and only for the same model.
-	e := p.whole()
+	e := p.fullEcho()
 	inProgress := e != nil && len(e.calls) > 0 && p.Parent.Latest
 	if p.count == 0 && inProgress && p.Parent.Asked.Model == p.Model {
 		p.checkIssuedReasoning(e)
 	}
-	if p.count == 0 && p.Profile.minds(earlierUnreasoned) && p.Profile.Thinking(p.req).Text {
+	if p.count == 0 && p.Profile.checks(earlierUnreasoned) && p.Profile.Thinking(p.req).Text {
 		if i := slices.IndexFunc(p.req.Messages, callsUnreasoned); i >= 0 {
-			p.report(sighting{
+			p.report(violation{
 				fault: earlierUnreasoned, at: p.req.Messages[i].At, fix: keepReasoningField,
 				message: "thinking is on, but this earlier message with calls has no reasoning_content",
 			})
@@ -65,10 +65,10 @@ func callsUnreasoned(message wire.Message) bool {
 // checkCurrentSteps judges the assistant messages since the user last spoke,
 // which some providers require to carry reasoning whoever wrote them.
 func (p *pass) checkCurrentSteps() {
-	needsSignature := p.Profile.minds(unsignedCall) && !p.issuedUnsigned(wire.KindCall)
-	needsField := p.Profile.minds(callWithoutThinking) && p.Profile.Thinking(p.req).Text
+	needsSignature := p.Profile.checks(unsignedCall) && !p.issuedUnsigned(wire.KindCall)
+	needsField := p.Profile.checks(callWithoutThinking) && p.Profile.Thinking(p.req).Text
 	// What is repeated beside a stored turn is not known to be checked.
-	needsThought := p.Profile.minds(unsignedStep) && p.req.PreviousID == "" && !p.issuedUnsigned(wire.KindCall)
+	needsThought := p.Profile.checks(unsignedStep) && p.req.PreviousID == "" && !p.issuedUnsigned(wire.KindCall)
 	if !needsSignature && !needsField && !needsThought {
 		return
 	}
@@ -87,15 +87,15 @@ func (p *pass) checkCurrentSteps() {
 		}
 		continued := i > 0 && messages[i-1].Role == wire.RoleAssistant && hasKind(messages[i-1].Parts, wire.KindCall)
 		if call := &parts[at]; needsSignature && call.Signature == "" && !continued {
-			p.report(sighting{
+			p.report(violation{
 				fault: unsignedCall, at: call.At, name: call.Name, vars: vars{"position": strconv.Itoa(i + 1)},
 				message: fmt.Sprintf("the call to %s has no thought signature", Excerpt(call.Name)),
 				fix:     "return the signature on the part that had it, and keep a turn's calls in one message",
 			})
 		} else if needsThought && !signed {
-			p.report(sighting{fault: unsignedStep, at: call.At, message: fmt.Sprintf("the call to %s comes without the signed reasoning before it", Excerpt(call.Name))})
+			p.report(violation{fault: unsignedStep, at: call.At, message: fmt.Sprintf("the call to %s comes without the signed reasoning before it", Excerpt(call.Name))})
 		} else if needsField && !hasKind(parts, wire.KindReasoning) {
-			p.report(sighting{
+			p.report(violation{
 				fault: callWithoutThinking, at: messages[i].At,
 				message: "thinking is on, but this message with calls has no reasoning_content",
 				fix:     keepReasoningField,
@@ -154,7 +154,7 @@ func (p *pass) checkIssuedReasoning(e *echo) {
 			lost = said
 		}
 	}
-	found := sighting{fault: signedThinkingLost, at: p.Parent.At}
+	found := violation{fault: signedThinkingLost, at: p.Parent.At}
 	if lost == nil {
 		thought := func(part wire.Part) bool {
 			return part.Kind == wire.KindReasoning && !part.Text.Blank() && part.More().ItemID == ""

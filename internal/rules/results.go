@@ -71,7 +71,7 @@ func checkUnanswered(p *pass) {
 }
 
 func (p *pass) reportUnanswered(turn []pairedCall, open []*pairedCall) {
-	s := sighting{fault: noResult, vars: p.callVars(turn, open)}
+	s := violation{fault: noResult, vars: p.callVars(turn, open)}
 	if open[0].Legacy {
 		s.fault = noLegacyResult
 	}
@@ -157,7 +157,12 @@ func (p *pass) follows(s stray, turn []pairedCall) bool {
 	if len(turn) == 0 {
 		return false
 	}
-	return p.Profile.Traits.Layout == api.Anywhere || p.intruder(turn[len(turn)-1].message, s.message) < 0
+	for i := turn[len(turn)-1].message + 1; i < s.message && p.Profile.Traits.Layout != api.Anywhere; i++ {
+		if !hasKind(p.req.Messages[i].Parts, wire.KindResult) {
+			return false
+		}
+	}
+	return true
 }
 
 // strayVars are the placeholders of a provider's complaint about a result.
@@ -185,7 +190,7 @@ func checkOrphans(p *pass) {
 		}
 		reported = s.group
 		turn := g.turn(s.group)
-		found := sighting{fault: extraResult, at: s.At, vars: p.strayVars(s, turn)}
+		found := violation{fault: extraResult, at: s.At, vars: p.strayVars(s, turn)}
 		follows := p.follows(s, turn)
 		switch {
 		case follows && len(unanswered(turn)) > 0:
@@ -235,7 +240,7 @@ func checkDuplicates(p *pass) {
 		}
 		reported = s.group
 		call, turn := g.calls[s.twin], g.turn(s.group)
-		found := sighting{fault: secondResult, at: s.At, vars: p.strayVars(s, turn)}
+		found := violation{fault: secondResult, at: s.At, vars: p.strayVars(s, turn)}
 		found.vars["first"] = strconv.Itoa(call.result.message)
 		rows := &table{}
 		rows.add("call", CallLine(call.Part))

@@ -49,9 +49,9 @@ func reviewSchema(profile *Profile, use schemaUse, text string) *review {
 		r.checkRoot(root)
 		// Anthropic's specification lets these two be null, as the metaschema does not.
 		excused := root.Get("required").Kind() == jsontree.Null || root.Get("properties").Kind() == jsontree.Null
-		if !excused && r.wants(sighting{fault: notASchema}) {
+		if !excused && r.wants(violation{fault: notASchema}) {
 			if err := schema.Compile(jsontree.Bytes(text)).MetaError(); err != nil {
-				r.note(sighting{fault: notASchema, fix: "write the schema in JSON Schema draft 2020-12"}, "%s", phrase.Printable(err.Error()))
+				r.note(violation{fault: notASchema, fix: "write the schema in JSON Schema draft 2020-12"}, "%s", phrase.Printable(err.Error()))
 			}
 		}
 		r.walk(root, "#", 0)
@@ -62,14 +62,14 @@ func reviewSchema(profile *Profile, use schemaUse, text string) *review {
 }
 
 // wants reports whether a fault would be graver than any noted so far.
-func (r *reviewer) wants(s sighting) bool {
+func (r *reviewer) wants(s violation) bool {
 	s.in = r.use
 	class, _ := r.profile.judge(&s)
 	return class != "" && (r.class == "" || slices.Index(classesByWeight, class) < slices.Index(classesByWeight, r.class))
 }
 
 // note keeps a fault of the current subschema, if it is the gravest so far.
-func (r *reviewer) note(s sighting, format string, args ...any) {
+func (r *reviewer) note(s violation, format string, args ...any) {
 	if !r.wants(s) {
 		return
 	}
@@ -113,24 +113,24 @@ func (r *reviewer) checkRoot(root jsontree.Node) {
 	const wrap = "make the root an object, and put anything else in one of its properties"
 	switch types := root.Get("type"); {
 	case !types.Given():
-		r.note(sighting{fault: rootUntyped, name: pick(root.Len() == 0, "empty", "filled"), fix: `give the root "type": "object"`}, "the root has no type")
+		r.note(violation{fault: rootUntyped, name: pick(root.Len() == 0, "empty", "filled"), fix: `give the root "type": "object"`}, "the root has no type")
 	case types.Kind() == jsontree.String && !hasType(types, "object") && !strings.HasSuffix(r.use, inOutput) || r.use == inStrictOutput && !hasType(types, "object"):
-		r.note(sighting{fault: rootNotObject, name: types.Str(), fix: wrap}, "the root has type %s", Excerpt(types.Raw()))
+		r.note(violation{fault: rootNotObject, name: types.Str(), fix: wrap}, "the root has type %s", Excerpt(types.Raw()))
 	}
 	for key, value := range root.Members() {
-		if value.Given() && r.wants(sighting{fault: rootUnion, name: key}) {
-			r.note(sighting{fault: rootUnion, name: key, fix: wrap}, "the root has `%s`", key)
+		if value.Given() && r.wants(violation{fault: rootUnion, name: key}) {
+			r.note(violation{fault: rootUnion, name: key, fix: wrap}, "the root has `%s`", key)
 		}
 	}
 	properties := root.Get("properties")
 	if !properties.Exists() && root.Get("type").Given() {
-		r.note(sighting{fault: rootBare, name: pick(root.Get("additionalProperties").Exists() || root.Get("$ref").Exists(), "shaped", "plain"), fix: `add "properties": {}`}, "the root has no `properties`")
+		r.note(violation{fault: rootBare, name: pick(root.Get("additionalProperties").Exists() || root.Get("$ref").Exists(), "shaped", "plain"), fix: `add "properties": {}`}, "the root has no `properties`")
 	}
 	const longestKey = 64
-	punctuation, minded := r.profile.allows(propertyKey)
+	punctuation, checked := r.profile.allows(propertyKey)
 	for key := range properties.Members() {
-		if minded && (key == "" || len(key) > longestKey || !madeOf(key, punctuation)) {
-			r.note(sighting{fault: propertyKey, fix: "rename the property"}, "the property name %q is not 1 to %d %s", Excerpt(key), longestKey, onlyHas(punctuation))
+		if checked && (key == "" || len(key) > longestKey || !madeOf(key, punctuation)) {
+			r.note(violation{fault: propertyKey, fix: "rename the property"}, "the property name %q is not 1 to %d %s", Excerpt(key), longestKey, onlyHas(punctuation))
 		}
 	}
 }
@@ -148,7 +148,7 @@ func (r *reviewer) walk(node jsontree.Node, definition string, level int) {
 	descend := func(child jsontree.Node, at schemaStep, definition string, level int) {
 		r.path = append(r.path, at)
 		if child.Kind() == jsontree.Bool && at.keyword == "properties" {
-			r.note(sighting{fault: schemaBoolean, fix: "give the property a type"}, "a property's schema is %s", child.Raw())
+			r.note(violation{fault: schemaBoolean, fix: "give the property a type"}, "a property's schema is %s", child.Raw())
 		}
 		r.walk(child, definition, level)
 		r.path = r.path[:len(r.path)-1]
@@ -187,11 +187,11 @@ func (r *reviewer) checkKeywords(node jsontree.Node) {
 		if !value.Given() {
 			continue
 		}
-		if found := (sighting{fault: keywordRefused, name: key}); r.wants(found) {
+		if found := (violation{fault: keywordRefused, name: key}); r.wants(found) {
 			found.fix = pick(strings.HasPrefix(r.use, "subset"), "leave it out, or send the schema in the field that takes full JSON Schema", "leave it out")
 			r.note(found, "`%s` is not taken", key)
 		}
-		if found := (sighting{fault: strictKeyword, name: key, fix: "leave it out; for a choice of schemas, use anyOf"}); r.wants(found) {
+		if found := (violation{fault: strictKeyword, name: key, fix: "leave it out; for a choice of schemas, use anyOf"}); r.wants(found) {
 			r.note(found, "strict mode does not take `%s`", key)
 		}
 		if provider.Listed("minimum maximum exclusiveMinimum exclusiveMaximum multipleOf", key) {
@@ -202,12 +202,12 @@ func (r *reviewer) checkKeywords(node jsontree.Node) {
 		slices.Sort(bounds)
 		keys := strings.Join(bounds, ", ")
 		clause := pick(len(bounds) == 1, "property '"+keys+"' is", "properties "+keys+" are")
-		r.note(sighting{fault: numberBounded, name: kind, vars: vars{"bounds": clause}, fix: "state the bounds in the description"}, "strict mode does not take %s", keys)
+		r.note(violation{fault: numberBounded, name: kind, vars: vars{"bounds": clause}, fix: "state the bounds in the description"}, "strict mode does not take %s", keys)
 	}
 }
 
 func (r *reviewer) checkArrayBounds(node jsontree.Node) {
-	found := sighting{fault: arrayBounded, fix: "state the length in the description"}
+	found := violation{fault: arrayBounded, fix: "state the length in the description"}
 	if node.Get("maxItems").Given() {
 		found.vars = vars{"bounds": "property 'maxItems' is"}
 		r.note(found, "strict mode does not take maxItems")
@@ -220,22 +220,22 @@ func (r *reviewer) checkArrayBounds(node jsontree.Node) {
 func (r *reviewer) checkType(node jsontree.Node) {
 	types := node.Get("type")
 	if types.Kind() == jsontree.Array {
-		r.note(sighting{fault: typeList, fix: `give one type, with "nullable": true if it may be null`}, "a type is a list")
+		r.note(violation{fault: typeList, fix: `give one type, with "nullable": true if it may be null`}, "a type is a list")
 	}
 	if hasType(types, "array") && !node.Get("items").Given() {
-		r.note(sighting{fault: arrayWithoutItems, fix: "say what the array holds, in `items`"}, "an array has no `items`")
+		r.note(violation{fault: arrayWithoutItems, fix: "say what the array holds, in `items`"}, "an array has no `items`")
 	}
 	if types.Str() == "array" {
 		r.checkArrayBounds(node)
 	}
 	if format := node.Get("format").Str(); format != "" && hasType(types, "string") && !provider.Listed("enum date-time", format) {
-		r.note(sighting{fault: doubtfulFormat, fix: "state the format in the description"}, "a string has the format %q", Excerpt(format))
+		r.note(violation{fault: doubtfulFormat, fix: "state the format in the description"}, "a string has the format %q", Excerpt(format))
 	}
 	if !cmp.Or(types, node.Get("anyOf"), node.Get("any_of"), node.Get("oneOf"), node.Get("$ref")).Exists() && len(r.path) > 0 {
-		r.note(sighting{fault: schemaUntyped, fix: "give it a type"}, "a schema has no type")
+		r.note(violation{fault: schemaUntyped, fix: "give it a type"}, "a schema has no type")
 	}
 	if hasType(types, "object") && node.Get("additionalProperties").Raw() != "false" {
-		r.note(sighting{fault: objectOpen, fix: `set "additionalProperties": false on every object`}, "an object allows other properties")
+		r.note(violation{fault: objectOpen, fix: `set "additionalProperties": false on every object`}, "an object allows other properties")
 	}
 }
 
@@ -262,24 +262,24 @@ func (r *reviewer) checkProperties(node jsontree.Node, counted bool) {
 		if counted {
 			r.optional++
 		}
-		if found := (sighting{fault: propertyOptional, name: name, fix: "list every property in `required`, and let optional ones be null"}); r.wants(found) {
+		if found := (violation{fault: propertyOptional, name: name, fix: "list every property in `required`, and let optional ones be null"}); r.wants(found) {
 			r.note(found, "%q is not in `required`", Excerpt(name))
 		}
 	}
 	index := 0
 	for name := range list.Items() {
 		if !defined[name.Str()] {
-			r.note(sighting{fault: requiredUndefined, size: index, fix: "take it out of `required`, or define it"}, "`required` names %q, which is not a property", Excerpt(name.Str()))
+			r.note(violation{fault: requiredUndefined, size: index, fix: "take it out of `required`, or define it"}, "`required` names %q, which is not a property", Excerpt(name.Str()))
 		}
 		index++
 	}
 }
 
 func (r *reviewer) checkWhole() {
-	if r.wants(sighting{fault: schemaRecursive}) {
+	if r.wants(violation{fault: schemaRecursive}) {
 		if ref := r.cycleFrom("#", map[string]bool{}, 0); ref != "" {
 			name := ref[strings.LastIndexByte(ref, '/')+1:]
-			r.note(sighting{fault: schemaRecursive, name: name, fix: "unroll the recursion to a fixed depth"}, "%s refers to itself", Excerpt(ref))
+			r.note(violation{fault: schemaRecursive, name: name, fix: "unroll the recursion to a fixed depth"}, "%s refers to itself", Excerpt(ref))
 		}
 	}
 	for _, size := range [...]struct {
@@ -290,7 +290,7 @@ func (r *reviewer) checkWhole() {
 		{"enum", "enum values", r.enumValues}, {"characters", "characters of names and values", r.characters},
 		{"optional", "optional parameters", r.optional}, {"unions", "parameters of union type", r.unions},
 	} {
-		r.note(sighting{fault: schemaTooLarge, name: size.name, size: size.size}, "there are %d %s", size.size, size.things)
+		r.note(violation{fault: schemaTooLarge, name: size.name, size: size.size}, "there are %d %s", size.size, size.things)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // checkValues reviews what a schema says of the values that it takes.
 func (r *reviewer) checkValues(node jsontree.Node) {
 	if feature := regexFeature(node.Get("pattern").Str()); feature != "" {
-		r.note(sighting{fault: patternFeature, name: feature, fix: "simplify the pattern, and check the rest in the tool"},
+		r.note(violation{fault: patternFeature, name: feature, fix: "simplify the pattern, and check the rest in the tool"},
 			"strict mode does not take a pattern with a %s", strings.ReplaceAll(feature, "-", " "))
 	}
 	kind := node.Get("type").Str()
@@ -20,7 +20,7 @@ func (r *reviewer) checkValues(node jsontree.Node) {
 	for value := range node.Get("enum").Items() {
 		if string(value.Kind()) != strings.Replace(kind, "integer", "number", 1) {
 			text := pick(value.Kind() == jsontree.String, value.Str(), value.Raw())
-			r.note(sighting{fault: enumMistyped, name: kind, vars: vars{"value": text}, fix: "give the enum only values of its schema's type"},
+			r.note(violation{fault: enumMistyped, name: kind, vars: vars{"value": text}, fix: "give the enum only values of its schema's type"},
 				"the enum of a schema of type %s has %s", kind, Excerpt(value.Raw()))
 			return
 		}

@@ -72,7 +72,7 @@ const (
 // A review is what one provider makes of one schema. It shares no memory with a request.
 type review struct {
 	// worst is the gravest fault, if any, and rule the rule that has it.
-	worst            sighting
+	worst            violation
 	rule             *Rule
 	optional, unions int
 }
@@ -166,7 +166,7 @@ func checkStrictSchemas(p *pass) {
 		name, things string
 		size         int
 	}{{"tools", "tools", tools}, {"optional", "optional parameters", optional}, {"unions", "parameters of union type", unions}} {
-		if found := (sighting{fault: strictTooMany, at: at, name: total.name, size: total.size}); tools > 0 && p.minds(found) {
+		if found := (violation{fault: strictTooMany, at: at, name: total.name, size: total.size}); tools > 0 && p.wouldReport(found) {
 			found.message, found.fix = fmt.Sprintf("strict mode is on for %d %s", total.size, total.things), "mark fewer tools as strict"
 			p.report(found)
 			return

@@ -1,13 +1,11 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/conversation"
-	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -30,24 +28,6 @@ var (
 		Fix: "correct the tool definition or the script; mark a call that is wrong on purpose with `invalid: true`",
 	})
 )
-
-// ToolNames lists the tools that a request declares, for a message.
-func ToolNames(req *wire.Request) []string {
-	names := make([]string, len(req.Tools))
-	for i, tool := range req.Tools {
-		names[i] = strings.Clone(cmp.Or(tool.Name, tool.Type))
-	}
-	return names
-}
-
-// ListTools joins tools' names, for a message.
-func ListTools(names []string) string {
-	const most = 40
-	if len(names) > most {
-		names = append(names[:most:most], "…")
-	}
-	return cmp.Or(phrase.Printable(strings.Join(names, ", ")), "no tools")
-}
 
 // mismatch is a script-mismatch that lies in the test, and not in the loop.
 func mismatch(step int, fix, format string, args ...any) wire.Finding {

@@ -43,8 +43,8 @@ func (r *Recording) Note(provider wire.Provider, turn *wire.Turn) {
 	}
 }
 
-// excusesID reports whether an id's fault is a publisher's doing. One that
-// stands twice in the request must have been issued twice.
+// excusesID reports whether a bad id came from scrubbing, as when a cassette has
+// REDACTED for every id. An id that the request repeats must have been recorded twice.
 func (p *pass) excusesID(id string, repeated bool) bool {
 	r := p.Recording
 	return r != nil && (!r.Replayed && secret.IsRedaction(id) || r.issued[issuedID{p.Profile.Provider, id}] >= pick(repeated, 2, 1))

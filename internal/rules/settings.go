@@ -38,7 +38,7 @@ func (p *pass) named(name string) wire.Setting {
 }
 
 func checkSettings(p *pass) {
-	if found := (sighting{fault: dialectRetired, name: p.req.Dialect}); p.minds(found) {
+	if found := (violation{fault: dialectRetired, name: p.req.Dialect}); p.wouldReport(found) {
 		found.message = fmt.Sprintf("%s has retired the `%s` schema of %s", p.Profile.Provider, found.name, p.Profile.Traits.Title)
 		found.fix = "upgrade the SDK, or write the request in the current schema"
 		p.report(found)
@@ -50,7 +50,7 @@ func checkSettings(p *pass) {
 	// A marker on the request itself may stand for one on its last block.
 	if marks := p.req.CacheMarks; len(marks) > p.Profile.limit(tooManyCacheMarks) {
 		size := len(marks) - pick(p.named("cache_control").At != 0, 1, 0)
-		p.report(sighting{
+		p.report(violation{
 			fault: tooManyCacheMarks, at: marks[len(marks)-1], size: size, message: "this request has " + Count(size, "cache marker"),
 			fix: "move the marker to the latest turn, and take it off the earlier ones", cause: Serialiser,
 		})
@@ -58,17 +58,17 @@ func checkSettings(p *pass) {
 }
 
 func (p *pass) checkSetting(setting *wire.Setting) {
-	found := sighting{fault: settingRefused, at: setting.At, name: setting.Name}
+	found := violation{fault: settingRefused, at: setting.At, name: setting.Name}
 	switch {
-	case p.minds(found):
+	case p.wouldReport(found):
 		found.message = fmt.Sprintf("%s does not take `%s` on %s", Excerpt(p.req.Model), setting.Name, p.Profile.Provider)
-	case setting.Key == wire.MaxTokens && p.Profile.minds(tooManyTokens):
+	case setting.Key == wire.MaxTokens && p.Profile.checks(tooManyTokens):
 		found.fault, found.size = tooManyTokens, int(min(number(setting.Value), 1<<31-1))
-		if !p.minds(found) {
+		if !p.wouldReport(found) {
 			return
 		}
 		found.message, found.fix = fmt.Sprintf("%s cannot write %d tokens", Excerpt(p.req.Model), found.size), "lower the token limit"
-	case p.Profile.minds(samplingChanged) && changesSampling(setting):
+	case p.Profile.checks(samplingChanged) && changesSampling(setting):
 		found.fault, found.name = samplingChanged, string(setting.Key)
 		found.message = fmt.Sprintf("%s takes only the default `%s`", Excerpt(p.req.Model), setting.Name)
 	default:
@@ -90,7 +90,7 @@ func changesSampling(setting *wire.Setting) bool {
 
 func (p *pass) checkThinkingSettings() {
 	asked, functions := p.req.Reasoning, false
-	if found := (sighting{fault: thinkingMode, at: asked.At, name: string(asked.Mode)}); p.minds(found) {
+	if found := (violation{fault: thinkingMode, at: asked.At, name: string(asked.Mode)}); p.wouldReport(found) {
 		found.message, found.fix = fmt.Sprintf("%s does not take thinking of type %q", Excerpt(p.req.Model), asked.Mode), "use the type of thinking that this model has"
 		if asked.Mode == wire.ReasoningOff {
 			found.message, found.fix = Excerpt(p.req.Model)+" cannot turn reasoning off", "ask for a low effort, or leave the setting out"
@@ -101,17 +101,17 @@ func (p *pass) checkThinkingSettings() {
 	for i := range p.req.Tools {
 		functions = functions || p.req.Tools[i].Type == "" && !p.req.Tools[i].Legacy
 	}
-	if found := (sighting{fault: budgetTooSmall, at: asked.At, size: asked.Budget}); asked.Mode == wire.ReasoningOn && asked.Budget > 0 && p.minds(found) {
+	if found := (violation{fault: budgetTooSmall, at: asked.At, size: asked.Budget}); asked.Mode == wire.ReasoningOn && asked.Budget > 0 && p.wouldReport(found) {
 		found.message, found.fix = fmt.Sprintf("the thinking budget of %d is below the least that %s takes", asked.Budget, p.Profile.Provider), "raise the budget, or turn thinking off"
 		p.report(found)
 	} else if limit := p.req.Setting(wire.MaxTokens); asked.Mode == wire.ReasoningOn && asked.Budget > 0 && limit.At != 0 && float64(asked.Budget) >= number(limit.Value) {
-		p.report(sighting{
+		p.report(violation{
 			fault: budgetOverLimit, at: asked.At, in: pick(len(p.req.Tools) > 0, "tools", "no-tools"), fix: "raise the token limit above the budget",
 			message: fmt.Sprintf("the thinking budget of %d is not below the token limit of %s", asked.Budget, Excerpt(limit.Value)),
 		})
 	}
-	found := sighting{fault: toolsWithReasoning, at: asked.At, name: pick(asked.Effort == "", "default", "set")}
-	if functions && asked.Effort != "none" && p.minds(found) {
+	found := violation{fault: toolsWithReasoning, at: asked.At, name: pick(asked.Effort == "", "default", "set")}
+	if functions && asked.Effort != "none" && p.wouldReport(found) {
 		found.message = fmt.Sprintf("%s takes function tools on this API only with reasoning off", Excerpt(p.req.Model))
 		found.fix = `use the Responses API, or set reasoning_effort to "none"`
 		p.report(found)

@@ -41,21 +41,21 @@ var (
 	})
 )
 
-// A misfit is a flaw that matters to the provider.
-type misfit struct {
+// A shapeError is a flaw that matters to the provider.
+type shapeError struct {
 	*wire.Flaw
 	fault *fault
 	class wire.Class
 	area  wire.Area
-	// foreign is the API whose word it is, if that is another.
+	// foreign is set if the name belongs to another API.
 	foreign usage
 }
 
-func (m *misfit) sighting() sighting {
-	return sighting{fault: m.fault, name: m.Name, in: cmp.Or(m.Within, "request"), got: m.Got}
+func (m *shapeError) violation() violation {
+	return violation{fault: m.fault, name: m.Name, in: cmp.Or(m.Within, "request"), got: m.Got}
 }
 
-func (p *pass) misfits() (found []misfit) {
+func (p *pass) shapeErrors() (found []shapeError) {
 	for i := range p.req.Flaws {
 		if m := p.weigh(&p.req.Flaws[i]); m.class != "" {
 			found = append(found, m)
@@ -65,8 +65,8 @@ func (p *pass) misfits() (found []misfit) {
 }
 
 // weigh decides what a flaw is, and what the provider makes of it.
-func (p *pass) weigh(flaw *wire.Flaw) misfit {
-	m := misfit{Flaw: flaw, area: flaw.Area}
+func (p *pass) weigh(flaw *wire.Flaw) shapeError {
+	m := shapeError{Flaw: flaw, area: flaw.Area}
 	use, own := p.whose(flaw)
 	foreign := use.traits != nil && !own
 	if foreign {
@@ -74,7 +74,7 @@ func (p *pass) weigh(flaw *wire.Flaw) misfit {
 	}
 	judge := func(f *fault) (taken bool) {
 		m.fault = f
-		seen := m.sighting()
+		seen := m.violation()
 		class, refusal := p.Profile.judge(&seen)
 		m.class = class
 		return refusal != nil
@@ -103,45 +103,38 @@ func (p *pass) weigh(flaw *wire.Flaw) misfit {
 	return m
 }
 
-func pick[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}
-
 // checkShape makes one finding for each area: a message in another API's form
 // has several flaws, and is one mistake.
 func checkShape(p *pass) {
-	misfits := p.misfits()
-	for len(misfits) > 0 {
-		area := misfits[0].area
-		same := func(m misfit) bool { return m.area == area }
+	shapeErrors := p.shapeErrors()
+	for len(shapeErrors) > 0 {
+		area := shapeErrors[0].area
+		same := func(m shapeError) bool { return m.area == area }
 		if !p.legacy[area] {
-			p.reportMisfits(slices.DeleteFunc(slices.Clone(misfits), func(m misfit) bool { return !same(m) }))
+			p.reportShapeErrors(slices.DeleteFunc(slices.Clone(shapeErrors), func(m shapeError) bool { return !same(m) }))
 		}
-		misfits = slices.DeleteFunc(misfits, same)
+		shapeErrors = slices.DeleteFunc(shapeErrors, same)
 	}
 }
 
 var (
 	classesByWeight = []wire.Class{wire.Refused, wire.Broken, wire.Advice}
-	// Validators learn what an object is before they look at its fields.
+	// Providers check an object's role and type before its fields, so those errors come first.
 	kindsByWeight = []wire.FlawKind{wire.UnknownRole, wire.UnknownType, wire.MissingField, wire.WrongType, wire.EmptyValue, wire.UnknownField}
 	causes        = [...]Cause{wire.InSettings: Loop, wire.InHistory: Serialiser, wire.InTools: Emitter, wire.InChoice: Emitter}
 )
 
-// reportMisfits takes its class and refusal from the gravest flaw, and leads
+// reportShapeErrors takes its class and refusal from the gravest flaw, and leads
 // with the one that names the other API, since that is the cause.
-func (p *pass) reportMisfits(misfits []misfit) {
-	slices.SortStableFunc(misfits, func(a, b misfit) int {
+func (p *pass) reportShapeErrors(shapeErrors []shapeError) {
+	slices.SortStableFunc(shapeErrors, func(a, b shapeError) int {
 		return cmp.Or(
 			slices.Index(classesByWeight, a.class)-slices.Index(classesByWeight, b.class),
 			slices.Index(kindsByWeight, a.Kind)-slices.Index(kindsByWeight, b.Kind))
 	})
-	gravest := &misfits[0]
-	lead := &misfits[max(0, slices.IndexFunc(misfits, func(m misfit) bool { return m.foreign.traits != nil && m.class != wire.Advice }))]
-	found := gravest.sighting()
+	gravest := &shapeErrors[0]
+	lead := &shapeErrors[max(0, slices.IndexFunc(shapeErrors, func(m shapeError) bool { return m.foreign.traits != nil && m.class != wire.Advice }))]
+	found := gravest.violation()
 	found.at, found.cause = lead.At, causes[lead.area]
 	found.cites = p.req.Path(gravest.At) + pick(gravest.Kind == wire.MissingField, step(gravest.Name), "")
 	found.vars = vars{"want": withArticle(gravest.Want), "type": gravest.Want, "found": gravest.Got, "got": withArticle(gravest.Got), "value": p.scalarAt(gravest.At)}
@@ -150,15 +143,15 @@ func (p *pass) reportMisfits(misfits []misfit) {
 	headline, fix := p.describe(lead)
 	told := []string{headline}
 	wanted := p.word(lead.foreign.meaning, "")
-	for i := range misfits {
-		m := &misfits[i]
+	for i := range shapeErrors {
+		m := &shapeErrors[i]
 		if text, _ := p.describe(m); !slices.Contains(told, text) && (m.Kind != wire.MissingField || m.Name != wanted) {
 			told = append(told, text)
 			rows.add("also", text)
 		}
 	}
 	found.message, found.fix = rows.under("%s", headline), fix
-	if len(misfits) == 1 && gravest.Area == wire.InHistory && gravest.Name == "signature" {
+	if len(shapeErrors) == 1 && gravest.Area == wire.InHistory && gravest.Name == "signature" {
 		found.rule, found.fix = "reasoning-dropped", keepSignature
 	}
 	p.area = gravest.area
@@ -185,10 +178,10 @@ func (p *pass) scalarAt(at int) string {
 	return ""
 }
 
-var nouns = map[wire.FlawKind]string{wire.UnknownField: "name", wire.UnknownRole: "role", wire.UnknownType: "type"}
+var nouns = map[wire.FlawKind]string{wire.UnknownField: "field", wire.UnknownRole: "role", wire.UnknownType: "type"}
 
-// describe says what a misfit is, and how to mend it.
-func (p *pass) describe(m *misfit) (text, fix string) {
+// describe says what a shapeError is, and how to mend it.
+func (p *pass) describe(m *shapeError) (text, fix string) {
 	title, name := p.Profile.Traits.Title, "`"+Excerpt(m.Name)+"`"
 	if m.Name == "" {
 		name = "an element"
@@ -197,7 +190,7 @@ func (p *pass) describe(m *misfit) (text, fix string) {
 	if m.Within != "" {
 		place = " in " + Excerpt(m.Within)
 	}
-	if m.Area == wire.InHistory && provider.Listed("user assistant system developer tool"+" model", m.Within) {
+	if m.Area == wire.InHistory && provider.Listed("user assistant system developer tool model", m.Within) {
 		place = " in this " + m.Within + " message"
 	}
 	if m.foreign.traits != nil {
@@ -221,17 +214,16 @@ func (p *pass) describe(m *misfit) (text, fix string) {
 	case wire.EmptyValue:
 		return name + " is empty" + place, "leave " + name + " out when there is nothing to put in it"
 	}
-	noun := pick(m.Kind == wire.UnknownField, "field", nouns[m.Kind])
-	return fmt.Sprintf("%s does not take the %s %s%s", p.Profile.Provider, noun, name, place), pick(m.Kind == wire.UnknownField, "leave it out", "")
+	return fmt.Sprintf("%s does not take the %s %s%s", p.Profile.Provider, nouns[m.Kind], name, place), pick(m.Kind == wire.UnknownField, "leave it out", "")
 }
 
 // describeForeign says whose a word is, and what this API has in its place.
-func (p *pass) describeForeign(m *misfit, name string) (text, fix string) {
+func (p *pass) describeForeign(m *shapeError, name string) (text, fix string) {
 	traits, meaning := p.Profile.Traits, m.foreign.meaning
-	text = fmt.Sprintf("%s is %s's %s%s; %s ", name, m.foreign.traits.Title, pick(p.isLegacy(m), "legacy ", ""), nouns[m.Kind], traits.Title)
+	text = fmt.Sprintf("%s is %s's %s%s; %s ", name, m.foreign.traits.Title, pick(p.isLegacy(m), "legacy ", ""), pick(m.Kind == wire.UnknownField, "name", nouns[m.Kind]), traits.Title)
 	at := slices.IndexFunc(traits.Words, func(word api.Word) bool { return word.Meaning == meaning })
 	switch {
-	case at < 0 && slices.Contains(vital, meaning):
+	case at < 0 && slices.Contains(essential, meaning):
 		return text + "does not take it", fmt.Sprintf("send %s as %s does", meaning, traits.Title)
 	case at < 0:
 		return text + "does not take it", "leave it out"
@@ -240,7 +232,7 @@ func (p *pass) describeForeign(m *misfit, name string) (text, fix string) {
 	}
 	wanted := "`" + traits.Words[at].Name + "`"
 	if kind := traits.Words[at].Kind; kind != m.Kind {
-		wanted = "the " + pick(kind == wire.UnknownField, "field", nouns[kind]) + " " + wanted
+		wanted = "the " + nouns[kind] + " " + wanted
 	}
 	if m.Kind == wire.UnknownRole && meaning == api.MeansResult && traits.Layout == api.OneMessage {
 		return text + "wants results in a `user` message", fmt.Sprintf("use the role `user`, and %s for each result", wanted)

@@ -62,7 +62,7 @@ func checkSignatures(p *pass) {
 	}
 	if asked := &p.Parent.Asked; asked.System != p.System || asked.ToolSet != p.ToolSet {
 		if i := slices.IndexFunc(p.Parent.Echo, func(back *wire.Part) bool { return back.Signature != "" }); i >= 0 {
-			p.report(sighting{
+			p.report(violation{
 				fault: thinkingRebound, at: p.Parent.Echo[i].At, cause: Loop,
 				message: fmt.Sprintf("turn %d's reasoning was signed under other %s", p.Parent.Step, pick(asked.System != p.System, "system text", "tools")),
 				fix:     `keep the system text and tools the same, or set thinking.block_binding.prefix_mismatch_behavior to "drop_block"`,
@@ -74,7 +74,7 @@ func checkSignatures(p *pass) {
 // checkForeignSignatures looks for those that were issued on another API. The
 // model must be another maker's too, since Claude's are good on every cloud.
 func (p *pass) checkForeignSignatures() {
-	if p.Parent == nil || !p.Profile.minds(foreignSignature) {
+	if p.Parent == nil || !p.Profile.checks(foreignSignature) {
 		return
 	}
 	var issuers map[string]*conversation.Node
@@ -96,7 +96,7 @@ func (p *pass) checkForeignSignatures() {
 	}
 	for _, part := range p.parts {
 		if n := issuers[part.Signature]; n != nil && !p.excusesSignatures(part.Signature, part.Signature) {
-			p.report(sighting{
+			p.report(violation{
 				fault: foreignSignature, at: part.At, cause: Serialiser, fix: "keep each signature with the model that issued it, and leave out other models' reasoning",
 				message: fmt.Sprintf("%s issued this signature in turn %d, and %s cannot verify it", Excerpt(n.Turn.Model), n.Step, Excerpt(p.req.Model)),
 			})
@@ -118,7 +118,7 @@ func (p *pass) reportSignature(said, back *wire.Part) {
 	rows.add("sent", sent)
 	rows.add("echoed", echoed)
 	const shown = 4
-	found := sighting{
+	found := violation{
 		fault: changedSignature, at: back.At, message: rows.under("turn %d's signature comes back %s", p.Parent.Step, how),
 		vars: vars{"head": back.Signature[:min(shown, len(back.Signature))], "tail": back.Signature[max(0, len(back.Signature)-shown):]},
 	}

@@ -22,9 +22,9 @@ var (
 
 func checkSize(p *pass) {
 	if size := len(p.req.Body); size > p.Profile.limit(bodyTooLarge) {
-		p.report(sighting{fault: bodyTooLarge, size: size, message: "this request has " + Count(size, "byte")})
+		p.report(violation{fault: bodyTooLarge, size: size, message: "this request has " + Count(size, "byte")})
 	} else if size := len(p.req.Messages); size > p.Profile.limit(tooManyMessages) {
-		p.report(sighting{fault: tooManyMessages, at: p.req.Messages[size-1].At, size: size, message: "this history has " + Count(size, "message")})
+		p.report(violation{fault: tooManyMessages, at: p.req.Messages[size-1].At, size: size, message: "this history has " + Count(size, "message")})
 	}
 	limit := p.Profile.limit(resultTooLong)
 	if len(p.req.Body) <= limit {
@@ -35,7 +35,7 @@ func checkSize(p *pass) {
 			continue
 		}
 		size := utf8.RuneCountInString(part.Text.String())
-		p.report(sighting{
+		p.report(violation{
 			fault: resultTooLong, at: part.At, size: size, message: fmt.Sprintf("this result has %d characters", size),
 			fix: "cut a tool's output to a size that the model can use", cause: Dispatcher,
 		})

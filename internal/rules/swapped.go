@@ -11,15 +11,15 @@ import (
 )
 
 var (
-	resultsCrossed  = newFault("results-crossed", wire.Broken, "each result holds the other call's token or distinctive argument, and not its own")
-	helperMisquoted = newFault("helper-misquoted", wire.Broken, "a sub-agent's result holds another sub-agent's answer, or its own earlier text, in place of its final answer")
+	resultsCrossed    = newFault("results-crossed", wire.Broken, "each result holds the other call's token or distinctive argument, and not its own")
+	subagentMisquoted = newFault("helper-misquoted", wire.Broken, "a sub-agent's result holds another sub-agent's answer, or its own earlier text, in place of its final answer")
 
 	// This is also found by comparing results with recorded ones, and by the call log.
 	resultsSwapped = define(Rule{
 		ID: "results-swapped", About: aboutCalls, Summary: "gave each result the other call's id",
 		Why:   "The request is well-formed, and the model reports one call's answer as the other's. steptwo reports it only when it can tell whose result is whose: by the token in a probe's output, or by an argument that the output repeats.",
 		Cause: Dispatcher, Fix: "keep each result with its own call; where calls have no ids, answer in the calls' order, not as tools finish",
-		area: wire.InHistory, phase: echoPhase, faults: []*fault{resultsCrossed, helperMisquoted}, check: checkSwapped,
+		area: wire.InHistory, phase: echoPhase, faults: []*fault{resultsCrossed, subagentMisquoted}, check: checkSwapped,
 	})
 )
 
@@ -46,7 +46,7 @@ func checkSwapped(p *pass) {
 	if p.Parent == nil {
 		return
 	}
-	if checkHelpersAnswers(p); p.count > 0 || len(p.Parent.Results) < 2 || slices.ContainsFunc(p.findings, func(f wire.Finding) bool { return Is(f, argumentsChanged) }) {
+	if checkSubagentAnswers(p); p.count > 0 || len(p.Parent.Results) < 2 || slices.ContainsFunc(p.findings, func(f wire.Finding) bool { return Is(f, argumentsChanged) }) {
 		return
 	}
 	answers := p.priorAnswers()
@@ -76,15 +76,15 @@ func checkSwapped(p *pass) {
 		}
 	}
 	if len(rows.rows) > 2 {
-		p.report(sighting{fault: resultsCrossed, at: first.At, message: rows.under("turn %d's results are with the wrong calls", p.Parent.Step)})
+		p.report(violation{fault: resultsCrossed, at: first.At, message: rows.under("turn %d's results are with the wrong calls", p.Parent.Step)})
 	}
 }
 
-// checkHelpersAnswers follows each sub-agent's answer to its caller. A loop may
-// reword it, so only other words of the same origin in its place are evidence.
-func checkHelpersAnswers(p *pass) {
+// checkSubagentAnswers follows each sub-agent's answer to its caller. A loop may
+// reword an answer, so this fails only if the result holds another of the sub-agents' texts.
+func checkSubagentAnswers(p *pass) {
 	if d, ok := p.Misquoted(); ok {
-		found := sighting{fault: helperMisquoted, at: d.Result.At, fix: "return each sub-agent's last text, to the call that started it"}
+		found := violation{fault: subagentMisquoted, at: d.Result.At, fix: "return each sub-agent's last text, to the call that started it"}
 		found.message = fmt.Sprintf("the result of a sub-agent's call holds %s\n  call    %s\n  answer  %s\n  given   %s",
 			pick(d.Own, "its earlier words, and not its answer", "another sub-agent's answer"), CallLine(d.Call), Excerpt(d.Answer), Excerpt(d.Result.Content()))
 		p.report(found)

@@ -17,7 +17,7 @@ var toolAlwaysFails = define(Rule{
 	Fix: "give the tool a sample that works, as in --tool 'NAME={…}', or use the probe tools",
 })
 
-// A Tally follows how the loop's own tools fare on a scenario's sound calls.
+// A Tally follows how the loop's own tools fare on a scenario's valid calls.
 type Tally struct {
 	tools []tallied
 }
@@ -39,7 +39,7 @@ func (t *Tally) Note(m *conversation.Match) {
 	}
 	calls, results := conversation.Answers(m.Turn.Parts, m.Results)
 	for i, call := range calls {
-		if results[i] == nil || i >= len(m.Calls) || !sound(m.Calls[i]) {
+		if results[i] == nil || i >= len(m.Calls) || !meantToWork(m.Calls[i]) {
 			continue
 		}
 		tool := t.find(call.Name)
@@ -74,12 +74,13 @@ func (t *Tally) settled(parts []wire.Part) bool {
 	return true
 }
 
-// sound reports whether a scripted call is meant to work. A tool may well refuse arguments that try a weakness.
-func sound(call *scenarios.Call) bool {
+// meantToWork reports whether a scripted call is meant to work. A tool may well refuse generated
+// edge cases, such as a huge integer.
+func meantToWork(call *scenarios.Call) bool {
 	return !call.Invalid && call.Generate == "" && call.Probe != scenarios.ProbeFails && call.Expect.Outcome != scenarios.Failure
 }
 
-// isError is stricter than saysFailure, since it accuses where that excuses.
+// isError is stricter than saysFailure, since a match here makes a finding, and there prevents one.
 func isError(result *wire.Part) bool {
 	if result.IsError {
 		return true

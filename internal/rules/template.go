@@ -2,7 +2,6 @@ package rules
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,10 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/provider"
-	"github.com/steptwo/steptwo/internal/secret"
-	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // vars are the values of a template's placeholders, by name.
@@ -30,8 +26,8 @@ const placeholderGuide = "In a provider's message, steptwo fills in the names in
 	"| `{i}`, `{j}` | `3`, `0` |\n" +
 	"| `{n}`, `{limit}` | The size that was sent, and the provider's limit |"
 
-// expand fills a provider's template from a sighting and the pointer that it cites.
-func (p *pass) expand(template string, s *sighting, refusal *provider.Refusal, path string) string {
+// expand fills a provider's template from a violation and the pointer that it cites.
+func (p *pass) expand(template string, s *violation, refusal *provider.Refusal, path string) string {
 	if !strings.Contains(template, "{") {
 		return template
 	}
@@ -90,76 +86,4 @@ func (p *pass) pointerTo(at int, value string, keys ...string) string {
 			return string(dec.StackPointer())
 		}
 	}
-}
-
-// Excerpt shortens users' text to fit on one line of a finding. It removes
-// secrets first, since a part of one cannot be recognised.
-func Excerpt(text string) string {
-	const most = 100
-	size := len(text)
-	if text = secret.Scrub(text); len(text) > most {
-		text = fmt.Sprintf("%s… (%d bytes)", phrase.Prefix(text, most), size)
-	}
-	return phrase.Printable(text)
-}
-
-// Count writes a number with its noun: "1 call", "2 calls".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
-
-// withArticle puts "a" or "an" before a role or a JSON type.
-func withArticle(noun string) string {
-	switch {
-	case noun == "" || noun == "null":
-		return noun
-	case strings.IndexByte("aeio", noun[0]) >= 0:
-		return "an " + noun
-	}
-	return "a " + noun
-}
-
-// CallLine shows a call on one line: its id, name and arguments.
-func CallLine(call *wire.Part) string {
-	line := Excerpt(call.Name) + " " + Excerpt(call.Text.String())
-	if call.ID == "" {
-		return line
-	}
-	return Excerpt(call.ID) + "  " + line
-}
-
-// maxRows bounds the rows of a table in a finding.
-const maxRows = 12
-
-// table lays out labelled rows under a heading, with the labels aligned.
-type table struct {
-	rows   [][2]string
-	hidden int
-}
-
-func (t *table) add(label, text string) {
-	if len(t.rows) == maxRows {
-		t.hidden++
-		return
-	}
-	t.rows = append(t.rows, [2]string{label, text})
-}
-
-func (t *table) under(format string, args ...any) string {
-	width := 0
-	for _, row := range t.rows {
-		width = max(width, len(row[0]))
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, format, args...)
-	for _, row := range t.rows {
-		fmt.Fprintf(&b, "\n  %-*s  %s", width, row[0], row[1])
-	}
-	if t.hidden > 0 {
-		fmt.Fprintf(&b, "\n  and %d more", t.hidden)
-	}
-	return b.String()
 }

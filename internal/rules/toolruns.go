@@ -63,12 +63,12 @@ func (l *CallLog) Check(policy Policy) (findings []wire.Finding) {
 		return finding != nil && finding.Class != wire.Advice
 	}
 	for _, c := range l.calls {
-		if !l.Watches(c.Name) || add(l.checkDefinition(c)) || add(l.checkRuns(c, strays[c], policy)) {
-			continue
-		}
 		runs := c.runs
 		if stray := strays[c]; stray != nil {
 			runs = append(slices.Clip(runs), stray)
+		}
+		if !l.Watches(c.Name) || add(l.checkDefinition(c)) || add(l.checkRuns(c, runs, strays[c], policy)) {
+			continue
 		}
 		for _, a := range c.answers {
 			// The model may make the same call in several turns. A result owes nothing to a later
@@ -133,19 +133,15 @@ func (l *CallLog) checkDefinition(c *loggedCall) *wire.Finding {
 	return finding
 }
 
-func (l *CallLog) checkRuns(c *loggedCall, stray *ToolRun, policy Policy) *wire.Finding {
-	runs := c.runs
-	if stray != nil {
-		runs = append(slices.Clip(runs), stray)
-	}
+func (l *CallLog) checkRuns(c *loggedCall, runs []*ToolRun, stray *ToolRun, policy Policy) *wire.Finding {
 	if len(runs) == 0 {
 		return nil
 	}
 	succeeded := len(slices.DeleteFunc(slices.Clone(runs), func(run *ToolRun) bool { return !run.Ended || run.Err != nil }))
 	last := runs[len(runs)-1]
 	ranWith := []string{"ran", Excerpt(last.Name) + " " + Excerpt(last.Arguments)}
-	// A tool of the loop's own may be the one that validates. So does an MCP
-	// server, which can tell only that arguments break its schema.
+	// A run that failed may be the validation itself: the loop's own tool may check its
+	// arguments, and a loop may leave the schema to an MCP server.
 	validates := len(l.aliases) > 0 && c.whole > 0 && !c.cut && jsontree.Valid(c.Arguments)
 	acted := succeeded > 0 || l.isProbe(c.Name) && !validates
 	switch {
@@ -156,7 +152,7 @@ func (l *CallLog) checkRuns(c *loggedCall, stray *ToolRun, policy Policy) *wire.
 	case c.flaw != "" && acted:
 		finding := c.finding(unvalidatedArguments, "a tool was run, though the model's arguments "+c.flaw, ranWith...)
 		if stray != nil && stray.Err == nil {
-			// Repairing arguments is a policy, and this repair fitted the schema.
+			// A loop may choose to repair arguments, and the tool accepted this repair.
 			finding.Class = wire.Advice
 		}
 		return finding
@@ -164,7 +160,7 @@ func (l *CallLog) checkRuns(c *loggedCall, stray *ToolRun, policy Policy) *wire.
 	case stray != nil && (len(c.runs) > 0 || succeeded <= c.whole):
 		return c.checkEdit(stray, ranWith, policy)
 	case succeeded > c.whole && !c.interrupted:
-		// Trying a tool again after it failed is a policy.
+		// Only successes count, since a loop may retry a tool that failed.
 		finding := c.finding(toolRanTwice, fmt.Sprintf("the model made a call %s, and its tool ran %d times", pick(c.whole == 1, "once", Count(c.whole, "time")), succeeded))
 		finding.Step = max(finding.Step, last.step+1)
 		return finding
@@ -200,7 +196,7 @@ func (l *CallLog) checkAnswer(c *loggedCall, runs []*ToolRun, result *wire.Part,
 		return !own && run.Err == nil && (content == run.Output || strings.Contains(run.Output, TokenPrefix) && strings.Contains(content, run.Token))
 	})
 	if len(runs) == 0 {
-		// Nothing speaks against a sound probe, so declining one must be declared.
+		// A probe is harmless, so a loop that refuses a valid call to one must declare that.
 		declined := (policy.May(Decline, c.Name) || c.declinable || c.interrupted) && other < 0 || saysFailure(result) && (!l.isProbe(c.Name) || l.troubled || c.doubtful)
 		if declined || c.flaw != "" || c.cut || c.whole == 0 {
 			return nil

@@ -76,7 +76,7 @@ func checkToolNames(p *pass) {
 
 func (p *pass) checkName(name, in string, at int) {
 	punctuation, patterned := p.Profile.allows(nameCharacters)
-	found := sighting{at: at, name: name, in: in, size: len(name)}
+	found := violation{at: at, name: name, in: in, size: len(name)}
 	switch {
 	case name == "":
 		found.fault, found.message = nameEmpty, "is empty"
@@ -87,7 +87,7 @@ func (p *pass) checkName(name, in string, at int) {
 	case name[0] < 'A':
 		found.fault, found.message = nameStart, "does not begin with a letter or an underscore"
 	}
-	if found.fault == nil || !p.minds(found) {
+	if found.fault == nil || !p.wouldReport(found) {
 		return
 	}
 	found.message = fmt.Sprintf("the tool name %q %s", Excerpt(name), found.message)
@@ -102,14 +102,14 @@ func checkToolsOnce(p *pass) {
 	if len(p.req.Tools) < 2 {
 		return
 	}
-	p.forget()
+	p.clearSeen()
 	for i := range p.req.Tools {
 		tool := &p.req.Tools[i]
 		if tool.Name == "" || tool.Nested {
 			continue
 		}
 		if _, repeated := p.seen[tool.Name]; repeated {
-			p.report(sighting{fault: toolRepeated, at: tool.At, name: tool.Name, message: fmt.Sprintf("%s is declared twice", Excerpt(tool.Name))})
+			p.report(violation{fault: toolRepeated, at: tool.At, name: tool.Name, message: fmt.Sprintf("%s is declared twice", Excerpt(tool.Name))})
 			return
 		}
 		p.seen[tool.Name] = i
@@ -119,8 +119,8 @@ func checkToolsOnce(p *pass) {
 func checkToolList(p *pass) {
 	tools := p.req.Tools
 	if len(tools) == 0 {
-		if p.Profile.minds(toolsUndeclared) && !p.req.Remote && len(p.pairs().calls) > 0 {
-			p.report(sighting{
+		if p.Profile.checks(toolsUndeclared) && !p.req.Remote && len(p.pairs().calls) > 0 {
+			p.report(violation{
 				fault: toolsUndeclared, at: p.pairs().calls[0].At, message: "the history has calls, but this request declares no tools",
 				fix: "declare the tools in every request whose history has calls", rule: pick(p.Parent != nil && p.Parent.Asked.Tools != 0, toolsDropped.ID, ""),
 			})
@@ -128,16 +128,16 @@ func checkToolList(p *pass) {
 		return
 	}
 	if len(tools) > p.Profile.limit(tooManyTools) {
-		p.report(sighting{fault: tooManyTools, at: tools[p.Profile.limit(tooManyTools)].At, size: len(tools), message: "this request declares " + Count(len(tools), "tool")})
+		p.report(violation{fault: tooManyTools, at: tools[p.Profile.limit(tooManyTools)].At, size: len(tools), message: "this request declares " + Count(len(tools), "tool")})
 	}
-	if p.Profile.minds(toolsRefused) && tools[0].Type == "" {
-		p.report(sighting{fault: toolsRefused, at: tools[0].At, message: Excerpt(p.req.Model) + " takes no tools", fix: "choose a model that calls tools"})
+	if p.Profile.checks(toolsRefused) && tools[0].Type == "" {
+		p.report(violation{fault: toolsRefused, at: tools[0].At, message: Excerpt(p.req.Model) + " takes no tools", fix: "choose a model that calls tools"})
 	}
 	limit := p.Profile.limit(longDescription)
 	for i := 0; i < len(tools) && p.count == 0; i++ {
 		if text := tools[i].Description; len(text.Source()) > limit {
 			size := utf8.RuneCountInString(text.String())
-			p.report(sighting{
+			p.report(violation{
 				fault: longDescription, at: tools[i].At, size: size, fix: "shorten it, and move the rest to the system text",
 				message: fmt.Sprintf("the description of %s has %s", Excerpt(tools[i].Name), Count(size, "character")),
 			})
@@ -157,22 +157,22 @@ func checkChoice(p *pass) {
 	}
 	for _, name := range choice.Names {
 		if p.req.Tool(name) == nil && !p.hasUnlistedTools() {
-			p.report(sighting{
+			p.report(violation{
 				fault: choiceUndeclared, at: choice.At, name: name, in: pick(choice.Mode == wire.ChoiceRequired && len(choice.Names) == 1 && !choice.Legacy, "forced", "allowed"),
 				message: fmt.Sprintf("the choice names %s, which this request does not declare", Excerpt(name)), fix: "name a declared tool, or declare this one",
 			})
 			return
-		} else if len(choice.Names) > maxSameID {
+		} else if len(choice.Names) > maxCompared {
 			break
 		}
 	}
 	if choice.Mode != wire.ChoiceRequired {
 		return
 	}
-	if p.Profile.minds(choiceForced) {
-		p.report(sighting{fault: choiceForced, at: choice.At, message: Excerpt(p.req.Model) + " cannot be forced to call a tool"})
-	} else if p.Profile.minds(forcedThinking) && p.Profile.Thinking(p.req).Any() {
-		p.report(sighting{
+	if p.Profile.checks(choiceForced) {
+		p.report(violation{fault: choiceForced, at: choice.At, message: Excerpt(p.req.Model) + " cannot be forced to call a tool"})
+	} else if p.Profile.checks(forcedThinking) && p.Profile.Thinking(p.req).Any() {
+		p.report(violation{
 			fault: forcedThinking, at: choice.At, name: string(p.req.Reasoning.Mode), message: "the choice forces a call while thinking is on",
 			fix: "turn thinking off for this request, or leave the choice to the model",
 		})
@@ -185,12 +185,12 @@ func (p *pass) hasUnlistedTools() bool {
 }
 
 func (p *pass) checkOptionsWithoutTools() {
-	found := sighting{fault: choiceWithoutTools, at: p.req.Choice.At, name: pick(p.req.Choice.Legacy, "function_call", "tool_choice")}
+	found := violation{fault: choiceWithoutTools, at: p.req.Choice.At, name: pick(p.req.Choice.Legacy, "function_call", "tool_choice")}
 	if found.at == 0 {
 		parallel := p.req.Setting(wire.ParallelCalls)
 		found.at, found.name = parallel.At, parallel.Name
 	}
-	if found.at != 0 && p.minds(found) {
+	if found.at != 0 && p.wouldReport(found) {
 		found.vars = vars{"list": pick(p.req.Choice.Legacy, "functions", "tools")}
 		found.message, found.fix = fmt.Sprintf("`%s` is set, but this request declares no tools", found.name), "leave it out when there are no tools"
 		p.report(found)

@@ -24,7 +24,7 @@ type Overflow struct {
 	// Error is nil where the provider silently drops the oldest input.
 	Error    *wire.Error
 	InStream bool
-	// Finding is for a request that is that large in fact.
+	// Finding applies if the request really is too large, and a scenario did not just play the error.
 	Finding wire.Finding
 }
 
@@ -44,7 +44,8 @@ func (c *Case) Fills(n *conversation.Node) bool {
 	return window > 0 && 10*(n.Turn.InputTokens+n.Turn.OutputTokens) >= 9*c.Room(window)
 }
 
-// outputLimit is the request's own. One that fills the window alone was set for a larger window than a test's.
+// outputLimit returns the request's token limit. One that alone fills the window counts
+// as 0, since a loop with max_tokens 32000 could never fit a test's window of 8000.
 func (c *Case) outputLimit(window int) int {
 	limit, _ := strconv.Atoi(c.Request.Setting(wire.MaxTokens).Value)
 	return pick(limit > 0 && limit < window, limit, 0)

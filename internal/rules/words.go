@@ -46,8 +46,8 @@ func (p *pass) whose(flaw *wire.Flaw) (use usage, own bool) {
 	return usage{}, false
 }
 
-// suits reports whether a name can be taken for another API's. A plain word such
-// as status or input can only where that API has it: in a result or in a call.
+// suits reports whether a name can be taken for another API's. A common word can only
+// in the right place: "status" is Bedrock's error flag in a result, and nothing in a message.
 func suits(flaw *wire.Flaw, meaning api.Meaning) bool {
 	if flaw.Kind != wire.UnknownField || strings.ContainsFunc(flaw.Name, func(r rune) bool { return !unicode.IsLower(r) }) {
 		return true
@@ -95,9 +95,9 @@ func areaOf(meaning api.Meaning, written wire.Area) wire.Area {
 	return written
 }
 
-// vital lists what the model cannot do without, and so what a field that the
-// provider ignores must not be the only holder of.
-var vital = []api.Meaning{
+// essential lists what the model cannot do without. If one of these is sent only in a
+// field that the provider ignores, the request is broken.
+var essential = []api.Meaning{
 	api.MeansHistory, api.MeansSystem, api.MeansContent, api.MeansText, api.MeansImage, api.MeansCall, api.MeansArguments,
 	api.MeansResult, api.MeansResultID, api.MeansResultContent, api.MeansTools, api.MeansTool, api.MeansSchema,
 }
@@ -105,7 +105,7 @@ var vital = []api.Meaning{
 // loses reports whether ignoring a foreign field loses something: it is not
 // empty, and its object does not also say the same in this API's words.
 func (p *pass) loses(flaw *wire.Flaw, meaning api.Meaning) bool {
-	if !slices.Contains(vital, meaning) || meaning == api.MeansSystem && p.System != 0 {
+	if !slices.Contains(essential, meaning) || meaning == api.MeansSystem && p.System != 0 {
 		return false
 	}
 	if p.body == nil {
@@ -143,4 +143,14 @@ func locate(root jsontree.Node, at int) (holder, value jsontree.Node) {
 		}
 	}
 	return holder, value
+}
+
+// word returns this API's name for something, or a plain one.
+func (p *pass) word(meaning api.Meaning, plain string) string {
+	for _, word := range p.Profile.Traits.Words {
+		if word.Meaning == meaning {
+			return word.Name
+		}
+	}
+	return plain
 }

@@ -27,7 +27,7 @@ func addressMember(call *wire.Part, toolset jsontree.Node) {
 	api.CallAction(call, toolset)
 }
 
-// toolsetOf returns the toolset of a call or result, which another API's namespace is not.
+// toolsetOf returns the toolset of a call or result. A namespace that came from Responses is not one.
 func toolsetOf(part *wire.Part) string {
 	if part.Detail != nil && part.Detail.ItemID == "" && (part.Detail.Namespace == "computer" || part.Detail.Namespace == "browser") {
 		return part.Detail.Namespace

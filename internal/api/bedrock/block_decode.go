@@ -1,7 +1,6 @@
 package bedrock
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/steptwo/steptwo/internal/api"
@@ -76,11 +75,7 @@ func hasOwnKey(block jsontree.Node) bool {
 // checkKeys notes an object of the wrong type, or its unknown members.
 func checkKeys(d *api.Decoder, within string, object jsontree.Node, known ...string) {
 	d.Expect(within, object, jsontree.Object)
-	for key, value := range object.Members() {
-		if !slices.Contains(known, key) {
-			d.UnknownField(within, value)
-		}
-	}
+	d.UnknownFields(within, object, known...)
 }
 
 func readCall(d *api.Decoder, block, node jsontree.Node) wire.Part {

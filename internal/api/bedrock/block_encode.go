@@ -69,7 +69,7 @@ func endCall(w *jsontree.Writer, name, id, kind string) {
 func (w *blockWriter) result(result *wire.Part) {
 	w.Raw(`"toolResult":{"toolUseId":`).Str(result.ID).Key("content")
 	w.blocks(api.ResultParts(result))
-	// Only some models take a status, so success goes unsaid.
+	// Only some models take a status, so it is left out for a success.
 	if result.IsError {
 		w.Raw(`,"status":"error"`)
 	}

@@ -16,7 +16,7 @@ var Codec api.Codec = codec{}
 
 type codec struct{}
 
-// fixedID is the id of whatever no later request names: an error, or an embedding.
+// fixedID is the id of every error, embedding and ranking, since no request refers back to those.
 const fixedID = "00000000-0000-4000-8000-000000000000"
 
 var traits = api.Traits{

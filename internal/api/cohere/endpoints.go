@@ -16,7 +16,7 @@ import (
 
 func (codec) Endpoints() []api.Endpoint { return endpoints }
 
-// Clients of the second version's chat often use the first's embeddings and ranking.
+// Clients of /v2/chat often still use /v1 to embed and rerank.
 var endpoints = []api.Endpoint{
 	{Method: http.MethodPost, Path: "/v2/embed", Answer: func(c *api.Call) error { return embed(c, "2") }},
 	{Method: http.MethodPost, Path: "/v1/embed", Answer: func(c *api.Call) error { return embed(c, "1") }},

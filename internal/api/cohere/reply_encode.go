@@ -34,12 +34,7 @@ func isBare(req *wire.Request, call *wire.Part) bool {
 	if text := call.Text.Source(); tool == nil || text != "{}" && text != "null" && text != "" {
 		return false
 	}
-	doc, err := jsontree.ParseString(tool.Schema)
-	if err != nil {
-		return true
-	}
-	defer doc.Release()
-	return doc.Root().Get("properties").Len() == 0
+	return api.Inspect(tool.Schema, func(schema jsontree.Node) bool { return schema.Get("properties").Len() == 0 })
 }
 
 // maxCited is the size of the longest result that a citation repeats.

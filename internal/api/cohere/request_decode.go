@@ -85,7 +85,7 @@ func readChoice(d *api.Decoder, choice jsontree.Node) {
 	if !d.Expect("", choice, jsontree.String) {
 		return
 	}
-	// Lower case is recorded as accepted.
+	// Recordings show that Cohere accepts lower case too.
 	name := strings.ToLower(choice.Str())
 	if name != "required" && name != "none" {
 		d.UnknownType("tool_choice", choice)
@@ -117,7 +117,7 @@ func readThinking(d *api.Decoder, thinking jsontree.Node) {
 	}
 }
 
-// readFormat also takes the type json_schema, which is not documented and is recorded as accepted.
+// readFormat also takes the type json_schema, which Cohere accepts in recordings but does not document.
 func readFormat(d *api.Decoder, format jsontree.Node) {
 	if !d.Allow("", format, jsontree.Object) {
 		return
@@ -135,12 +135,7 @@ func readFormat(d *api.Decoder, format jsontree.Node) {
 }
 
 func readMessage(d *api.Decoder, node jsontree.Node) {
-	tag := d.Require("messages", node, "role", jsontree.String)
-	name := tag.Str()
-	if name != "user" && name != "assistant" && name != "tool" && name != "system" && tag.Kind() == jsontree.String {
-		d.UnknownRole(tag)
-	}
-	role := api.MeantRole(name)
+	role, name := d.ReadRole("messages", node, "user", "assistant", "tool", "system")
 	for key, value := range node.Members() {
 		switch {
 		case key == "role" || key == "content":
@@ -227,11 +222,7 @@ func readBlock(d *api.Decoder, block jsontree.Node) wire.Part {
 		}
 		return api.Verbatim(wire.KindOther, name, block)
 	}
-	for key, value := range block.Members() {
-		if key != "type" && key != name {
-			d.UnknownField(name, value)
-		}
-	}
+	d.UnknownFields(name, block, "type", name)
 	return part
 }
 

@@ -82,7 +82,7 @@ func deleteCache(c *api.Call, o *api.Object) {
 }
 
 // recall gives a request the system text, tools and choice of the cache that it
-// names. One that was made elsewhere is taken on trust.
+// names. A cache that this run did not create is assumed to exist.
 func recall(store *api.Store, req *wire.Request) (failure *wire.Error) {
 	if req.CacheName == "" {
 		return nil

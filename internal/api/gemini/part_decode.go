@@ -84,7 +84,7 @@ func readData(d *api.Decoder, key string, data, node jsontree.Node) wire.Part {
 	return part
 }
 
-// readName reads the name of a call or result. To a proto, absent and empty are alike.
+// readName reads the name of a call or result. Proto JSON treats a null name as a missing one.
 func readName(d *api.Decoder, within string, object, name jsontree.Node) string {
 	if !name.Given() {
 		d.Missing(within, object, "name")
@@ -161,7 +161,8 @@ func readResult(d *api.Decoder, result jsontree.Node) wire.Part {
 }
 
 // readResponse sets a result from its object, undoing the documented wrappings
-// {"output":…} and {"error":…}. An object needs no wrapping as output.
+// {"output":…} and {"error":…}. An object under "output" stays wrapped, since
+// a tool whose output is an object would have been sent without the wrapping.
 func readResponse(result *wire.Part, object string) {
 	value := soleMember(object, `"output"`)
 	if value == "" {

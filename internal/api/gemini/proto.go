@@ -7,12 +7,12 @@ import (
 	"github.com/steptwo/steptwo/internal/jsontree"
 )
 
-// frequentNames spares the fields that fill a long history an allocation each.
+// frequentNames lets camel convert the fields of a long history without allocating.
 var frequentNames = [...][2]string{
 	{"function_call", "functionCall"}, {"function_response", "functionResponse"}, {"thought_signature", "thoughtSignature"},
 }
 
-// camel returns a field's JSON name. Proto JSON also takes its snake_case one.
+// camel returns a field's name in camelCase. Proto JSON takes both "functionCall" and "function_call".
 func camel(key string) string {
 	if strings.IndexByte(key, '_') < 0 {
 		return key

@@ -70,7 +70,7 @@ func (codec) DecodeRequest(d *api.Decoder, body jsontree.Node) {
 	readHistory(d, body, contents)
 }
 
-// given keeps a null under one of a field's names from hiding a value under the other.
+// given returns a value unless it is null, so that "tool_config": null does not hide "toolConfig".
 func given(value, earlier jsontree.Node) jsontree.Node {
 	if value.Given() {
 		return value
@@ -81,9 +81,8 @@ func given(value, earlier jsontree.Node) jsontree.Node {
 func readHistory(d *api.Decoder, body, contents jsontree.Node) {
 	if !contents.Given() {
 		d.Missing("", body, "contents")
-	} else if contents.Kind() == jsontree.Array && !contents.First().Exists() {
-		d.Empty("", contents)
 	}
+	d.NoteIfEmpty("", contents)
 	d.Reserve(contents.Len())
 	for content := range repeated(contents) {
 		if !d.Expect("contents", content, jsontree.Object) {
@@ -123,9 +122,8 @@ func readParts(d *api.Decoder, within string, content jsontree.Node) {
 	}
 	if !parts.Given() {
 		d.Missing(within, content, "parts")
-	} else if parts.Kind() == jsontree.Array && !parts.First().Exists() {
-		d.Empty(within, parts)
 	}
+	d.NoteIfEmpty(within, parts)
 }
 
 func readGeneration(d *api.Decoder, config jsontree.Node) {

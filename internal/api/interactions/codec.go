@@ -153,11 +153,7 @@ func writeError(w *jsontree.Writer, failure *wire.Error) {
 }
 
 func readError(node jsontree.Node) *wire.Error {
-	failure := api.ReadError(http.StatusInternalServerError, node)
-	for status, code := range errorCodes {
-		if code == failure.Code {
-			failure.Status = status
-		}
-	}
+	failure := api.ReadError(0, node)
+	failure.Status = api.StatusOf(failure.Code, errorCodes)
 	return failure
 }

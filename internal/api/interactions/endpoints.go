@@ -17,36 +17,31 @@ var endpoints = []api.Endpoint{
 
 // recall returns the error for a request that goes on from a deleted interaction.
 func recall(store *api.Store, req *wire.Request) *wire.Error {
-	if req.PreviousID != "" && isDeleted(store, req.PreviousID) {
+	if req.PreviousID != "" && store.IsDeleted(req.PreviousID) {
 		return notFound()
 	}
 	return nil
-}
-
-// isDeleted relies on the store having an object for an interaction only once that is cancelled or deleted.
-func isDeleted(store *api.Store, id string) (deleted bool) {
-	store.Use(id, false, func(o *api.Object) { deleted = o.Deleted })
-	return deleted
 }
 
 func notFound() *wire.Error {
 	return &wire.Error{Status: http.StatusNotFound, Message: "Requested entity was not found."}
 }
 
-// stored returns an answer about the interaction that a path names.
+// stored returns an answer about the interaction that a path names. The store has
+// an object of that name only once it has been cancelled or deleted.
 func stored(answer func(*api.Call, *api.Reply)) func(*api.Call) error {
 	return func(c *api.Call) error {
 		served := c.Served(c.IDs[0])
-		if served == nil || served.API != traits.API || api.Unstored(served.Request) || isDeleted(c.Store, c.IDs[0]) {
+		if served == nil || served.API != traits.API || api.Unstored(served.Request) || c.IsDeleted(c.IDs[0]) {
 			return notFound()
 		}
-		// A copy, since an answer may change how it is asked for.
+		// A copy, since get sets Stream.
 		answer(c, &api.Reply{Request: new(*served.Request), Turn: served.Turn})
 		return nil
 	}
 }
 
-// get gives a background interaction's turn at the first poll, so that no test sleeps twice.
+// get gives a background interaction's turn at the first poll, so that a test need not wait.
 func get(c *api.Call, reply *api.Reply) {
 	switch reply.Request.Stream = c.URL.Query().Get("stream") == "true"; {
 	case c.Use(c.IDs[0], false, func(o *api.Object) { c.Raw(o.JSON) }):

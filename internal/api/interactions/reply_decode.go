@@ -83,9 +83,7 @@ func (r *replyReader) interaction(node jsontree.Node) {
 	}
 	switch status := node.Get("status").Str(); status {
 	case "completed", "requires_action":
-		if r.Finish = wire.FinishStop; r.Count(wire.KindCall) > 0 {
-			r.Finish = wire.FinishCalls
-		}
+		r.Finish = r.NormalFinish()
 	case "incomplete", "budget_exceeded":
 		r.Finish = wire.FinishLength
 	case "requires_continuation":

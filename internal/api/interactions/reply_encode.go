@@ -28,7 +28,7 @@ func schemaOf(req *wire.Request) *schema {
 
 const inProgress = "in_progress"
 
-// statusOf has no word for a refusal, since the API has none.
+// statusOf gives a refusal as "completed", since the API has no status for it.
 func statusOf(turn *wire.Turn) string {
 	switch {
 	case turn.Error != nil:

@@ -28,8 +28,8 @@ func readInput(d *api.Decoder, body jsontree.Node) {
 				readEntry(d, entry)
 			}
 		}
-		if !input.First().Exists() && !continues {
-			d.Empty("", input)
+		if !continues {
+			d.NoteIfEmpty("", input)
 		}
 	case !input.Given() && !continues:
 		d.Missing("", body, "input")
@@ -39,7 +39,7 @@ func readInput(d *api.Decoder, body jsontree.Node) {
 func readEntry(d *api.Decoder, entry jsontree.Node) {
 	switch name := entry.Get("type").Str(); {
 	case name == userInput || name == modelOutput:
-		noteOthers(d, name, entry, "content", "error")
+		d.UnknownFields(name, entry, "type", "content", "error")
 		readContent(d, name, entry.Get("content"))
 		role := wire.RoleUser
 		if name == modelOutput {
@@ -55,7 +55,7 @@ func readEntry(d *api.Decoder, entry jsontree.Node) {
 	}
 }
 
-// speakerOf returns whose a part is when no step or turn says so.
+// speakerOf returns the role of a part that stands in the input by itself.
 func speakerOf(kind wire.Kind) wire.Role {
 	switch kind {
 	case wire.KindResult:
@@ -66,7 +66,8 @@ func speakerOf(kind wire.Kind) wire.Role {
 	return wire.RoleUser
 }
 
-// readTurn reads an entry of the older schema, and so shows which one an unversioned client has.
+// readTurn reads an entry with a role, which only the older schema has. Unless the
+// client's headers ask for steps, the reply is then in the older schema too.
 func readTurn(d *api.Decoder, turn jsontree.Node) {
 	role := turn.Get("role")
 	name := role.Str()
@@ -81,7 +82,7 @@ func readTurn(d *api.Decoder, turn jsontree.Node) {
 	if tag := turn.Get("type"); tag.Given() {
 		d.UnknownType("input", tag)
 	}
-	noteOthers(d, name, turn, "role", "content")
+	d.UnknownFields(name, turn, "type", "role", "content")
 	readContent(d, name, turn.Get("content"))
 	d.EndMessage(api.MeantRole(name), name, turn)
 }
@@ -102,24 +103,15 @@ func readContent(d *api.Decoder, within string, content jsontree.Node) {
 	}
 }
 
-// noteOthers notes the members that are neither the type nor listed.
-func noteOthers(d *api.Decoder, within string, node jsontree.Node, known ...string) {
-	for key, value := range node.Members() {
-		if key != "type" && !slices.Contains(known, key) {
-			d.UnknownField(within, value)
-		}
-	}
-}
-
 // readPart reads content, or a step that holds no other. Either may stand in
-// the other's place: a result inside user_input is recorded as accepted.
+// the other's place: recordings show that Google accepts a result inside user_input.
 func readPart(d *api.Decoder, within string, node jsontree.Node) wire.Part {
 	tag := d.Require(within, node, "type", jsontree.String)
 	name := tag.Str()
 	part := wire.Part{At: node.At()}
 	switch name {
 	case "text":
-		noteOthers(d, name, node, "text", "annotations")
+		d.UnknownFields(name, node, "type", "text", "annotations")
 		part.Kind, part.Text = wire.KindText, d.Require(name, node, "text", jsontree.String).Text()
 	case "image", "audio", "video", "document":
 		part.Kind = wire.KindMedia
@@ -129,15 +121,15 @@ func readPart(d *api.Decoder, within string, node jsontree.Node) wire.Part {
 			part.Detail.Raw = node.Raw()
 		}
 	case thought:
-		noteOthers(d, name, node, "signature", "summary")
+		d.UnknownFields(name, node, "type", "signature", "summary")
 		part.Kind, part.Signature, part.Text = wire.KindReasoning, node.Get("signature").Str(), readSummary(d, node.Get("summary"))
 	case functionCall:
-		noteOthers(d, name, node, "id", "name", "arguments", "signature")
+		d.UnknownFields(name, node, "type", "id", "name", "arguments", "signature")
 		d.Require(name, node, "arguments", jsontree.Object)
 		part.Kind, part.ID, part.Name = wire.KindCall, d.ReadID(name, node, "id"), d.Require(name, node, "name", jsontree.String).Str()
 		part.Text, part.Signature = api.Payload(api.FirstOf(node, "arguments", "args", "input")), node.Get("signature").Str()
 	case functionResult:
-		noteOthers(d, name, node, "call_id", "name", "result", "is_error", "signature")
+		d.UnknownFields(name, node, "type", "call_id", "name", "result", "is_error", "signature")
 		d.ReadID(name, node, "call_id")
 		d.Require(name, node, "name", jsontree.String)
 		if !node.Get("result").Exists() {

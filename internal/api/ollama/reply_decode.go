@@ -71,12 +71,7 @@ func (r *replyReader) read(node jsontree.Node) {
 		return
 	}
 	r.InputTokens, r.OutputTokens = node.Get("prompt_eval_count").Int(), node.Get("eval_count").Int()
-	switch {
-	case node.Get("done_reason").Str() == "length":
+	if r.Finish = r.NormalFinish(); node.Get("done_reason").Str() == "length" {
 		r.Finish = wire.FinishLength
-	case r.Count(wire.KindCall) > 0:
-		r.Finish = wire.FinishCalls
-	default:
-		r.Finish = wire.FinishStop
 	}
 }

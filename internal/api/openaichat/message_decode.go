@@ -52,9 +52,8 @@ func (m *message) read(node jsontree.Node) {
 }
 
 func readMessages(d *api.Decoder, list jsontree.Node) {
-	if d.Expect("", list, jsontree.Array) && !list.First().Exists() {
-		d.Empty("", list)
-	}
+	d.Expect("", list, jsontree.Array)
+	d.NoteIfEmpty("", list)
 	d.Reserve(list.Len())
 	for node := range list.Items() {
 		if d.Expect("messages", node, jsontree.Object) {
@@ -148,9 +147,8 @@ func readParts(d *api.Decoder, within string, m *message) {
 	if m.audio.Given() {
 		d.Add(api.Verbatim(wire.KindOther, typeAudio, m.audio))
 	}
-	if d.Allow(within, m.calls, jsontree.Array) && !m.calls.First().Exists() {
-		d.Empty(within, m.calls)
-	}
+	d.Allow(within, m.calls, jsontree.Array)
+	d.NoteIfEmpty(within, m.calls)
 	for node := range m.calls.Items() {
 		if d.Expect("tool_calls", node, jsontree.Object) {
 			readCall(d, node)
@@ -280,9 +278,7 @@ func readContent(d *api.Decoder, within string, content jsontree.Node) {
 	switch content.Kind() {
 	case jsontree.Missing, jsontree.Null:
 	case jsontree.Array:
-		if !content.First().Exists() {
-			d.Empty(within, content)
-		}
+		d.NoteIfEmpty(within, content)
 		for node := range content.Items() {
 			d.Add(readBlock(d, within, node))
 		}

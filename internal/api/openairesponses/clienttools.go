@@ -116,7 +116,7 @@ func writeBuiltIn(w *jsontree.Writer, call *wire.Part, status string) {
 	w.Raw(input)
 }
 
-// unfilled returns an input as the event that opens its call has it.
+// unfilled returns the empty input that response.output_item.added shows for a call.
 func unfilled(kind string, input jsontree.Node) string {
 	switch {
 	case kind == shellCall:

@@ -150,15 +150,11 @@ func inputOf(req *wire.Request, newID func(prefix string) string) []string {
 }
 
 // recall turns away a request for a conversation that was deleted.
-func recall(store *api.Store, req *wire.Request) (failure *wire.Error) {
-	if req.ConversationID != "" {
-		store.Use(req.ConversationID, false, func(o *api.Object) {
-			if o.Deleted {
-				failure = notFound("Conversation", req.ConversationID)
-			}
-		})
+func recall(store *api.Store, req *wire.Request) *wire.Error {
+	if req.ConversationID != "" && store.IsDeleted(req.ConversationID) {
+		return notFound("Conversation", req.ConversationID)
 	}
-	return failure
+	return nil
 }
 
 // keep adds a request's input and its turn to their conversation.

@@ -36,9 +36,8 @@ func notFound(what, id string) *wire.Error {
 // an object of that name only once it has been cancelled or deleted.
 func stored(answer func(*api.Call, *wire.Exchange)) func(*api.Call) error {
 	return func(c *api.Call) error {
-		served, deleted := c.Served(c.IDs[0]), false
-		c.Use(c.IDs[0], false, func(o *api.Object) { deleted = o.Deleted })
-		if served == nil || deleted || served.API != traits.API || api.Unstored(served.Request) && !served.Request.Background {
+		served := c.Served(c.IDs[0])
+		if served == nil || c.IsDeleted(c.IDs[0]) || served.API != traits.API || api.Unstored(served.Request) && !served.Request.Background {
 			return notFound("Response", c.IDs[0])
 		}
 		answer(c, served)
@@ -46,7 +45,7 @@ func stored(answer func(*api.Call, *wire.Exchange)) func(*api.Call) error {
 	}
 }
 
-// getResponse gives a background response's turn at the first poll, so that no test sleeps twice.
+// getResponse gives a background response's turn at the first poll, so that a test need not wait.
 func getResponse(c *api.Call, served *wire.Exchange) {
 	req, query := *served.Request, c.URL.Query()
 	switch req.Stream = query.Get("stream") == "true"; {

@@ -22,7 +22,7 @@ const (
 // A reader turns items, of a request or of a reply, into parts.
 type reader struct {
 	*api.Decoder
-	// details is a block from which parts get theirs, since most items have an id.
+	// details allocates Details in batches, since most items have an id and so need one.
 	details []wire.Detail
 	// hosted holds the ids of shell calls that ran in the provider's container.
 	hosted map[string]bool
@@ -97,25 +97,8 @@ func (r *reader) need(within string, item, value jsontree.Node, key string) {
 	r.Expect(within, value, jsontree.String)
 }
 
-func (r *reader) role(item jsontree.Node) (wire.Role, string) {
-	node := r.Require("message", item, "role", jsontree.String)
-	name := node.Str()
-	switch name {
-	case "user":
-		return wire.RoleUser, name
-	case "assistant":
-		return wire.RoleAssistant, name
-	case "system", "developer":
-		return wire.RoleSystem, name
-	}
-	if node.Kind() == jsontree.String {
-		r.UnknownRole(node)
-	}
-	return api.MeantRole(name), name
-}
-
 func (r *reader) message(item jsontree.Node) (wire.Role, string) {
-	role, name := r.role(item)
+	role, name := r.ReadRole("message", item, "user", "assistant", "system", "developer")
 	var content jsontree.Node
 	var id, phase, callID string
 	for key, value := range item.Members() {

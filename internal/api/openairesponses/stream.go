@@ -42,7 +42,8 @@ type lane struct {
 	channel *channel
 	// output is the item's index, and piece the part's index within the item.
 	output, piece int
-	address       span
+	// address is where its item_id and indexes were first written, to be copied into later events.
+	address span
 }
 
 type streamer struct {
