@@ -12,6 +12,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/jsontree"
 	"github.com/steptwo/steptwo/internal/secret"
+	"github.com/steptwo/steptwo/internal/values"
 )
 
 // A move replaces one spelling of a value. nested is the replacement inside JSON
@@ -51,7 +52,7 @@ func (all moves) add(from, to string) moves {
 	if isPath(from) && isPath(to) {
 		from, to = strings.TrimRight(from, `/\`), strings.TrimRight(to, `/\`)
 	}
-	if len(from) < leastValue {
+	if len(from) < values.Least {
 		return all
 	}
 	add := func(m move) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/steptwo/steptwo/internal/textfile"
+	"github.com/steptwo/steptwo/internal/values"
 )
 
 // The error from [Recorder.Close] wraps one of these when the recording was set
@@ -135,6 +136,9 @@ func (o *output) replace(s *scrubber) error {
 		if err := o.write(o.cassette, o.path, s); err != nil {
 			return err
 		}
+	}
+	for _, name := range values.Lacking(o.spool.values.seen(), o.spool.values.values) {
+		o.note("the value %s is in no exchange, so %s does not list it", name, o.path)
 	}
 	if o.spool.size >= largeSize && textfile.CompressionNamed(o.path) == nil {
 		o.note("%s has %d MB, since each request repeats its history; name it %[1]s.zst or %[1]s.gz to have it compressed", o.path, o.spool.size>>20)

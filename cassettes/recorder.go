@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/steptwo/steptwo/internal/used"
+	"github.com/steptwo/steptwo/internal/values"
 )
 
 // A Recorder is an [http.RoundTripper] that relays requests unchanged and
@@ -82,7 +83,7 @@ func (r *Recorder) open() error {
 	if r.scrubber == nil {
 		r.scrubber, r.relays = newScrubber(r.Redactions), map[*relay]bool{}
 		for name, text := range r.Values {
-			r.err = cmp.Or(r.err, CheckValue(name, text))
+			r.err = cmp.Or(r.err, values.Check(name, text))
 		}
 		if r.Path != "" && r.err == nil {
 			used.Note(r.Path)

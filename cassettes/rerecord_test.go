@@ -156,7 +156,7 @@ func TestTheNameAsksForCompression(t *testing.T) {
 
 func TestWhatIsCompressedIsNeverTakenForABomb(t *testing.T) {
 	const size = textfile.MaxDecompressedSize + 16<<20
-	for _, name := range []string{"c.gz", "c.zst"} {
+	for _, name := range []string{"c.yaml.gz", "c.yaml.zst"} {
 		var file bytes.Buffer
 		require.NoError(t, textfile.Compress(name, &file, func(w io.Writer) (err error) {
 			for piece, n := bytes.Repeat([]byte("a"), 8<<20), 0; n < size && err == nil; n += len(piece) {

@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/steptwo/steptwo/internal/textfile"
+	"github.com/steptwo/steptwo/internal/values"
 )
 
 // ErrEmpty is wrapped by the error for saving a cassette with no interactions.
@@ -60,7 +61,7 @@ func (c *Cassette) validate() error {
 		return ErrEmpty
 	}
 	for name, text := range c.Values {
-		if err := CheckValue(name, text); err != nil {
+		if err := values.Check(name, text); err != nil {
 			return err
 		}
 	}
@@ -108,12 +109,12 @@ var cassetteStart = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // A file is a fileHeader, then an entryHeader and an entry for each interaction.
-func fileHeader(synthetic bool, values map[string]string) string {
+func fileHeader(synthetic bool, held map[string]string) string {
 	header := "---\nversion: 2\n"
 	if synthetic {
 		header += "synthetic: true\n"
 	}
-	return header + formatValues(values) + "interactions:\n"
+	return header + formatValues(held) + "interactions:\n"
 }
 
 func entryHeader(id int) string { return "- id: " + strconv.Itoa(id) + "\n" }

@@ -1,75 +1,54 @@
 package cassettes
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/internal/secret"
+	"github.com/steptwo/steptwo/internal/values"
 )
-
-// leastValue is the length below which a value would be found everywhere.
-const leastValue = 4
-
-var valueName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
-
-// CheckValue says why a value cannot follow a replay, if it cannot. An empty one stays as it was recorded.
-func CheckValue(name, text string) error {
-	switch {
-	case !valueName.MatchString(name):
-		return fmt.Errorf("%.100q cannot name a value: use letters, digits, _ and -", name)
-	case text != "" && len(text) < leastValue:
-		return fmt.Errorf("the value %s has fewer than %d characters, so it would be found inside other text", name, leastValue)
-	case !utf8.ValidString(text):
-		return fmt.Errorf("the value %s is not UTF-8", name)
-	}
-	return nil
-}
 
 // localValues adds this process's folders to the values that the user named.
 func localValues(named map[string]string) map[string]string {
-	values := map[string]string{}
+	local := map[string]string{}
 	if pwd, err := os.Getwd(); err == nil {
 		// A shell reports the path by which the folder was reached, and most programs the real one.
-		values["pwd"], values["cwd"] = pwd, pwd
+		local[values.Pwd], local[values.Cwd] = pwd, pwd
 		if cwd, err := filepath.EvalSymlinks(pwd); err == nil {
-			values["cwd"] = cwd
+			local[values.Cwd] = cwd
 		}
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		values["home"] = home
+		local[values.Home] = home
 	}
-	if cwd, given := named["cwd"]; given {
-		values["pwd"] = cwd
+	if cwd, given := values.Merged(named)[values.Cwd]; given {
+		local[values.Pwd] = cwd
 	}
-	maps.Copy(values, named)
-	return values
+	return values.Merged(local, named)
 }
 
 // With returns the cassette as it would have been recorded here: each of its
 // [Cassette.Values] is replaced by the one of that name, in every body and
 // across the fragments of a stream. "cwd", "pwd" and "home" are this process's
 // folders unless they are given. An empty value replaces nothing. If nothing changes, it returns c itself.
-func (c *Cassette) With(values map[string]string) *Cassette {
+func (c *Cassette) With(given map[string]string) *Cassette {
 	if len(c.Values) == 0 {
 		return c
 	}
-	now := localValues(values)
-	moves := movesBetween(c.Values, now)
+	now := localValues(given)
+	moves := movesBetween(values.Merged(c.Values), now)
 	if moves == nil {
 		return c
 	}
 	moved := *c
-	moved.Values, moved.Interactions = maps.Clone(c.Values), make([]Interaction, len(c.Interactions))
+	moved.Values, moved.Interactions = values.Merged(c.Values), make([]Interaction, len(c.Interactions))
 	for name := range moved.Values {
 		if now[name] != "" {
 			moved.Values[name] = now[name]
@@ -83,9 +62,9 @@ func (c *Cassette) With(values map[string]string) *Cassette {
 
 // byPrecedence sorts names so that of two with one value, the first decides: the
 // user's own, then the working folder, then home.
-func byPrecedence(values map[string]string) []string {
-	folders := []string{"cwd", "pwd", "home"}
-	names := slices.Sorted(maps.Keys(values))
+func byPrecedence(set map[string]string) []string {
+	folders := []string{values.Cwd, values.Pwd, values.Home}
+	names := slices.Sorted(maps.Keys(set))
 	slices.SortStableFunc(names, func(a, b string) int { return slices.Index(folders, a) - slices.Index(folders, b) })
 	return names
 }
@@ -100,7 +79,7 @@ func movesBetween(then, now map[string]string) (all moves) {
 			to = from
 		}
 		// One that stays is listed too, so that a shorter one does not match its start.
-		all, differs = all.add(from, to), differs || from != to && len(from) >= leastValue
+		all, differs = all.add(from, to), differs || from != to && len(from) >= values.Least
 		// A test runs in its package's folder, and its agent may read the whole checkout.
 		for from != to && parent(from) != "" && parent(to) != "" && from[len(parent(from))+1:] == to[len(parent(to))+1:] {
 			from, to = parent(from), parent(to)
@@ -141,8 +120,8 @@ type sightings struct {
 
 func newSightings(named map[string]string) *sightings {
 	s := &sightings{unseen: map[string]moves{}, values: localValues(named)}
-	if s.values["pwd"] == s.values["cwd"] {
-		delete(s.values, "pwd")
+	if s.values[values.Pwd] == s.values[values.Cwd] {
+		delete(s.values, values.Pwd)
 	}
 	for name, value := range s.values {
 		for parent(value) != "" {
@@ -172,40 +151,48 @@ func (s *sightings) note(in *Interaction) {
 }
 
 func (s *sightings) seen() map[string]string {
-	values := maps.Clone(s.values)
-	maps.DeleteFunc(values, func(name, _ string) bool { return s.unseen[name] != nil || len(values[name]) < leastValue })
-	return values
+	seen := maps.Clone(s.values)
+	maps.DeleteFunc(seen, func(name, text string) bool { return s.unseen[name] != nil || len(text) < values.Least })
+	return seen
 }
 
 // withoutSecrets leaves out the values that scrubbing would touch.
-func (s *scrubber) withoutSecrets(values map[string]string) map[string]string {
-	values = maps.Clone(values)
-	maps.DeleteFunc(values, func(_, value string) bool { return len(s.find([]byte(value))) > 0 })
-	return values
+func (s *scrubber) withoutSecrets(set map[string]string) map[string]string {
+	set = maps.Clone(set)
+	maps.DeleteFunc(set, func(_, value string) bool { return len(s.find([]byte(value))) > 0 })
+	return set
 }
 
-func formatValues(values map[string]string) string {
-	if len(values) == 0 {
+func formatValues(set map[string]string) string {
+	if len(set) == 0 {
 		return ""
 	}
 	text := "values:\n"
-	for _, name := range slices.Sorted(maps.Keys(values)) {
+	for _, name := range slices.Sorted(maps.Keys(set)) {
 		// Go's escapes are all YAML's too.
-		text += "  " + name + ": " + strconv.Quote(values[name]) + "\n"
+		text += "  " + name + ": " + strconv.Quote(set[name]) + "\n"
 	}
 	return text
 }
 
-func (s *scanner) readValues(n *yaml.Node) (err error) {
+// readValues is strict, since the list may be typed by hand and a slip would go unseen.
+func (s *scanner) readValues(root *yaml.Node) (err error) {
+	const form = "as in\nvalues:\n  cwd: /home/me/project"
+	if stray := field(root, "value", "Values", values.Cwd, values.Home); stray != nil {
+		return errorAt(stray.Line, "this belongs in the list of values, %s", form)
+	}
+	n := field(root, "values")
 	if isNull(n) {
 		return nil
 	} else if n.Kind != yaml.MappingNode {
-		return errorAt(n.Line, "values must be names with their texts, as in `cwd: /home/me/project`")
+		return errorAt(n.Line, "values must be names with their texts, %s", form)
 	}
 	s.values = map[string]string{}
 	pairs(n, func(key, value *yaml.Node) bool {
-		name, text := strings.Clone(text(key)), strings.Clone(text(value))
-		if s.values[name], err = text, CheckValue(name, text); err != nil {
+		name, text := strings.Clone(strings.ToLower(text(key))), strings.Clone(text(value))
+		if _, twice := s.values[name]; twice {
+			err = errorAt(key.Line, "the value %s is given twice", name)
+		} else if s.values[name], err = text, values.Check(name, text); err != nil {
 			err = &lineError{key.Line, err}
 		}
 		return err == nil

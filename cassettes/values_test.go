@@ -95,11 +95,17 @@ func TestValuesAreSavedUnlessTheyAreSecrets(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, map[string]string{"cwd": values["cwd"]}, read.Values)
 
-	for wrong, want := range map[string]string{"values: [a]": "a.yaml:3: values must be names", "values:\n  port: 80": "a.yaml:4: the value port has fewer than 4"} {
+	for wrong, want := range map[string]string{
+		"values:\ncwd: /old/place": "a.yaml:4: this belongs in the list of values", "value:\n  cwd: /old/place": "this belongs in the list of values",
+		"values:\n  port: 8080\n  PORT: 9090": "a.yaml:5: the value port is given twice",
+		"values: [a]":                         "a.yaml:3: values must be names", "values:\n  port: 80": "a.yaml:4: the value port has fewer than 4",
+	} {
 		_, rest, _ := strings.Cut(file.String(), "interactions:")
 		_, err = Parse("a.yaml", []byte("---\nversion: 2\n"+wrong+"\ninteractions:"+rest))
 		assert.ErrorContains(t, err, want)
 	}
+	_, err = Parse("a.yaml", append([]byte("values:\n  port: 8080\n"), file.Bytes()...))
+	assert.ErrorContains(t, err, "a.yaml:3: the list of values must come below")
 }
 
 func FuzzMoves(f *testing.F) {

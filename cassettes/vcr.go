@@ -41,7 +41,7 @@ type vcrReader struct {
 
 func (r *vcrReader) read(root *yaml.Node) error {
 	r.synthetic = r.synthetic || isTrue(field(root, "synthetic"))
-	if err := r.readValues(field(root, "values")); err != nil && interactionList(root) != nil {
+	if err := r.readValues(root); err != nil && interactionList(root) != nil {
 		return err
 	}
 	r.version = cmp.Or(r.version, text(field(root, "version")))

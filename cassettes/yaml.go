@@ -42,6 +42,9 @@ func loadYAML(data []byte, skipped int, known *aliases) (*yaml.Node, error) {
 		return nil, err
 	}
 	if loader.Load(&next) == nil && interactionList(item(&next, 0)) != nil {
+		if field(item(&doc, 0), "values") != nil && interactionList(item(&doc, 0)) == nil {
+			return nil, errorAt(skipped+next.Line, "the list of values must come below this line")
+		}
 		return nil, &lineError{skipped + next.Line, errSecondCassette}
 	}
 	if _, err := known.resolve(&doc, skipped); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/phrase"
+	"github.com/steptwo/steptwo/internal/values"
 )
 
 // RecordEnv is the environment variable that makes [Replay] record. With 1,
@@ -54,7 +55,7 @@ func Replay(t testing.TB, path string, options ...Option) *Run {
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Fatalf("steptwo: there is no cassette at %s; with the provider's key set, record it:\n%s", path, recordCommand(t.Name()))
 	}
-	if err == nil && cassette.Values[tempDir] != "" {
+	if err == nil && cassette.Values[values.TempDir] != "" {
 		r.nameTempDir(t)
 	}
 	if err == nil {
@@ -67,13 +68,11 @@ func Replay(t testing.TB, path string, options ...Option) *Run {
 	return r
 }
 
-// tempDir names the folder that holds those of t.TempDir.
-const tempDir = "tempdir"
-
+// nameTempDir has the folder that holds those of t.TempDir follow the replay.
 func (r *Run) nameTempDir(t testing.TB) {
 	// A stand-in for a test need not have such folders.
-	if test, ok := t.(*testing.T); ok && r.values[tempDir] == "" {
-		r.setValue(tempDir, filepath.Dir(test.TempDir()))
+	if test, ok := t.(*testing.T); ok && r.values[values.TempDir] == "" {
+		r.setValue(values.TempDir, filepath.Dir(test.TempDir()))
 	}
 }
 

@@ -70,8 +70,8 @@ function newRun({ run, name, prompts, probes }) {
 /** A failed assertion is the test's own. Anything else is how the loop ended. @type {(error: any) => boolean} */
 const isAssertion = (error) => error?.name === "AssertionError" || error?.matcherResult !== undefined;
 
-/** @type {(begin: Message, loop: import("./index.d.cts").Loop) => Promise<string | undefined>} */
-async function play(begin, loop) {
+/** @type {(begin: Message, loop: import("./index.d.cts").Loop, advise?: (text: string) => unknown) => Promise<string | undefined>} */
+async function play(begin, loop, advise) {
   planned.clear();
   const earlier = setEnv(worker().env);
   try {
@@ -90,6 +90,7 @@ async function play(begin, loop) {
     if (outcome === "known") return `a known failure: ${text}`;
     if (outcome === "fail") throw new Error(reached || redirected ? text : `${text}\n${unreached}`, { cause: thrown[0] });
     if (thrown.length && !excused) throw thrown[0];
+    if (text) await advise?.(text);
   } finally {
     setEnv(earlier);
   }
@@ -106,9 +107,9 @@ exports.plan = (options = {}) => {
     // The trial reports it, and the file's other tests still run.
   }
   return names.map((name) => ({
-    name: name || "steptwo",
-    play(loop) {
-      const played = queue.then(() => play({ ...marker, name }, loop));
+    name: name || (typeof options.cassette === "string" ? options.cassette : "steptwo"),
+    play(loop, advise) {
+      const played = queue.then(() => play({ ...marker, name }, loop, advise));
       queue = played.catch(() => {});
       return played;
     },

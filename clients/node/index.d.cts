@@ -67,8 +67,8 @@ export type Loop = (run: Run) => unknown;
 
 export interface Trial {
   name: string;
-  /** Runs the loop, and throws if it fails. It resolves to the reason for a skip, or else to undefined. */
-  play(loop: Loop): Promise<string | undefined>;
+  /** Runs the loop, and throws if it fails. It resolves to the reason for a skip, or else to undefined. A pass gives its advice to `advise`. */
+  play(loop: Loop, advise?: (text: string) => unknown): Promise<string | undefined>;
 }
 
 /** Returns a trial for each scenario and cassette. Paths are relative to the working folder. */

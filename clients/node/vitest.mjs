@@ -8,8 +8,8 @@ const timeout = 120_000;
 export function steptwo(name, options, loop) {
   describe(name, () => {
     for (const trial of plan(options)) {
-      test(trial.name, { timeout }, async ({ skip }) => {
-        const reason = await trial.play(loop);
+      test(trial.name, { timeout }, async ({ skip, annotate }) => {
+        const reason = await trial.play(loop, annotate);
         if (reason) skip(reason);
       });
     }

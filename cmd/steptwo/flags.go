@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/values"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -64,7 +64,7 @@ func (v *valueFlag) Set(typed string) error {
 		*v = valueFlag{}
 	}
 	(*v)[name] = text
-	return cassettes.CheckValue(name, text)
+	return values.Check(name, text)
 }
 
 // A shareFlag is a number from 0 to 1, which may be typed as a percentage.

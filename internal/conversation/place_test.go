@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -160,6 +161,16 @@ func TestAQuotedParent(t *testing.T) {
 		{"not under another task", []serving{firstStep}, asking(fromUser("What should I pack? I ran get_weather for Bergen.")), standing{}},
 		{"not for a critic", []serving{firstStep}, asking(fromUser(logOf(tripPrompt, bergenRound))).as("You grade agents."), standing{}},
 	})
+}
+
+func TestATurnsTextIsSummarisedOnlyIfTheSummariserSawIt(t *testing.T) {
+	said := textPart("Let me look that up.")
+	for shown, want := range map[string]bool{said.Text.String(): true, "Let me": false} {
+		round := slices.Concat(fromModel(textPart(shown), bergenCall), bergenRound[1:])
+		tree := treeAfter(asking(tripPrompt).gets(said, bergenCall), asking(tripPrompt, round, askToSumUp).ends(madeUp))
+		assert.Equal(t, want, tree.Place(asking(fromUser("So far: "+madeUp), bergenRound).read()).SummarisedText())
+		assert.False(t, tree.Place(asking(tripPrompt, bergenRound).read()).SummarisedText(), "the summary is not used")
+	}
 }
 
 func TestAReplacedParent(t *testing.T) {

@@ -158,6 +158,13 @@ func (p *Place) Summarised() bool {
 	})
 }
 
+// SummarisedText reports whether a new summary was written with sight of the parent's text.
+// A loop may then keep the turn's calls alone, so that their results have a place.
+func (p *Place) SummarisedText() bool {
+	aside := p.Parent.Aside
+	return aside != nil && aside.history != nil && p.Summarised() && passageOf(texts(aside.history.Request.Messages, 0)).holdsText(p.Parent.Turn.Text())
+}
+
 // These match an order to sum a conversation up, and one that is for later.
 var (
 	summaryOrder = regexp.MustCompile(`(?i)\b(summari[sz]e|condense|compact|compress|recap)\b[^.\n]{0,60}\b(conversation|context|history|session|transcript|thread|chat|discussion|so far|above|work|progress|messages)\b` +

@@ -18,6 +18,7 @@ import (
 	"github.com/steptwo/steptwo/internal/play"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/socket"
+	"github.com/steptwo/steptwo/internal/values"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -139,7 +140,7 @@ func (e *Engine) SetValue(name, text string) error {
 	if e.judge.Requests() > 0 {
 		return fmt.Errorf("the value %s must be given before the first request", name)
 	}
-	err := cassettes.CheckValue(name, text)
+	err := values.Check(name, text)
 	if err == nil && e.player != nil {
 		e.player.SetValue(name, text)
 	}

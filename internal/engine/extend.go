@@ -9,6 +9,7 @@ import (
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/values"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -32,6 +33,10 @@ func extend(config Config, recorder *cassettes.Recorder) (*extension, error) {
 	x := &extension{}
 	if x.replay, err = New(Config{Cassettes: []*cassettes.Cassette{old}, Rules: config.Rules, Values: config.Values, Memory: 2 * judge.OfflineMemory, extending: true}); err != nil {
 		return nil, err
+	}
+	// The replayed turns keep the text of a value that is not given, and so its name too.
+	for _, name := range values.Lacking(config.Values, old.Values) {
+		recorder.Values = values.Merged(recorder.Values, map[string]string{name: old.Values[name]})
 	}
 	x.held = x.replay.player.SoundTurns()
 	recorder.Replay, recorder.Synthetic = x.answer, recorder.Synthetic || old.Synthetic

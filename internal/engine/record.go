@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/http"
 	"os"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/rules"
 	"github.com/steptwo/steptwo/internal/socket"
+	"github.com/steptwo/steptwo/internal/values"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -71,13 +71,13 @@ func Record(config Config, recorder *cassettes.Recorder, mode Mode) (*Recording,
 	if err == nil && recorder.Path != "" && len(config.Allow) > 0 {
 		r.unexcused, err = judge.Offline(judge.Rules{Provider: config.Provider})
 	}
-	if err == nil && mode == Extend {
+	if recorder.Values = config.Values; err == nil && mode == Extend {
 		r.extension, err = extend(config, recorder)
 	}
 	if err != nil {
 		return nil, err
 	}
-	recorder.Complete, recorder.Accept, recorder.Values = holdsWholeTurn, r.accept, config.Values
+	recorder.Complete, recorder.Accept = holdsWholeTurn, r.accept
 	r.upstream = cmp.Or(recorder.Upstream, http.DefaultTransport)
 	recorder.Upstream = socket.Transport{Base: r.upstream}
 	return r, recorder.Open()
@@ -180,9 +180,7 @@ func (r *Recording) SetValue(name, text string) error {
 		err = r.extension.replay.SetValue(name, text)
 	}
 	if err == nil {
-		values := map[string]string{}
-		maps.Copy(values, r.Values)
-		values[name], r.Values = text, values
+		r.Values = values.Merged(r.Values, map[string]string{name: text})
 	}
 	return err
 }

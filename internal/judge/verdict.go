@@ -50,13 +50,15 @@ type Played struct {
 	Skip, Untested rules.Skip
 	// Unplayed holds a finding for each thing that was asked for and not played.
 	Unplayed []wire.Finding
+	// Causes holds what was wrong with the set-up, and comes before all that followed from it.
+	Causes []wire.Finding
 	// NoTurns names a cassette without a model's turn, if nothing else was there to play.
 	NoTurns string
 }
 
 // Verdict judges the run so far, as if it had ended in this way.
 func (j *Judge) Verdict(end rules.Ending, played Played) wire.Verdict {
-	found := findings{slices.Clone(j.found.list), j.found.omitted}
+	found := findings{append(j.admit(nil, played.Causes...), j.found.list...), j.found.omitted}
 	if len(j.causes) > 0 {
 		// A cause stands for how the run ended, and for what the tools then did.
 		found.list = slices.DeleteFunc(found.list, func(f wire.Finding) bool { return rules.Is(f, rules.RepeatedRequest) })

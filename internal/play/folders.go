@@ -1,22 +1,20 @@
 package play
 
 import (
-	"maps"
 	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/steptwo/steptwo/cassettes"
 	"github.com/steptwo/steptwo/internal/judge"
+	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/values"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
 // SetValue gives a cassette's value its text for this run. It must come before the first request.
 func (p *Player) SetValue(name, text string) {
-	if p.config.Values = maps.Clone(p.config.Values); p.config.Values == nil {
-		p.config.Values = map[string]string{}
-	}
-	p.config.Values[name] = text
+	p.config.Values = values.Merged(p.config.Values, map[string]string{name: text})
 }
 
 // localise moves the cassettes to where the loop is working. That is known only
@@ -39,12 +37,23 @@ func (p *Player) localise(r *judge.Request) {
 		if now == "" || now == then {
 			return local.With(p.config.Values)
 		}
-		stated, values := *local, map[string]string{statedName: now}
-		stated.Values = map[string]string{statedName: then}
-		maps.Copy(stated.Values, local.Values)
-		maps.Copy(values, p.config.Values)
-		return stated.With(values)
+		stated := *local
+		stated.Values = values.Merged(local.Values, map[string]string{statedName: then})
+		return stated.With(values.Merged(p.config.Values, map[string]string{statedName: now}))
 	})
+}
+
+// missingValues returns a finding for each cassette that has a value which the run does not give.
+func (p *Player) missingValues() (findings []wire.Finding) {
+	for _, cassette := range p.recordings.cassettes {
+		if len(cassette.Values) == 0 || p.config.Shared {
+			continue
+		}
+		if missing := values.Lacking(p.config.Values, cassette.Values); len(missing) > 0 {
+			findings = append(findings, rules.ValuesMissing(cassette.Name, missing, values.Lacking(cassette.Values, p.config.Values)))
+		}
+	}
+	return findings
 }
 
 // statedName sorts before every other value, and so decides among equal ones.

@@ -16,6 +16,7 @@ import (
 	"github.com/steptwo/steptwo/internal/judge"
 	"github.com/steptwo/steptwo/internal/provider"
 	"github.com/steptwo/steptwo/internal/rules"
+	"github.com/steptwo/steptwo/internal/values"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -77,7 +78,7 @@ func New(j *judge.Judge, config Config) (*Player, error) {
 		err = errors.New("the context window cannot be negative")
 	}
 	for name, text := range config.Values {
-		err = cmp.Or(err, cassettes.CheckValue(name, text))
+		err = cmp.Or(err, values.Check(name, text))
 	}
 	return &Player{config: config, judge: j}, err
 }
@@ -221,6 +222,7 @@ func (p *Player) Played(end rules.Ending) (played judge.Played) {
 			played.Unplayed = append(played.Unplayed, rules.Unplayed(s.Name, s.NeedsTools() && len(s.Tools) == 0, s.chosen(), s.named, p.offered, end.LoopError()))
 		}
 	}
+	played.Causes = p.missingValues()
 	loaded := p.recordings.cassettes
 	switch {
 	case len(played.Unplayed) > 0:

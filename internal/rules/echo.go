@@ -228,7 +228,7 @@ func checkNarration(p *pass) {
 		return
 	}
 	said, repeated := conversation.Narration(e.said, p.Parent.Echo)
-	if strings.Contains(repeated, said) {
+	if strings.Contains(repeated, said) || p.SummarisedText() {
 		return
 	}
 	var rows table

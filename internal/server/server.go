@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"log"
-	"maps"
 	"net"
 	"net/http"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"github.com/steptwo/steptwo/internal/child"
 	"github.com/steptwo/steptwo/internal/engine"
 	"github.com/steptwo/steptwo/internal/toolserver"
+	"github.com/steptwo/steptwo/internal/values"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub"
 )
@@ -105,9 +105,7 @@ func New(config Config) (*Server, error) {
 	}
 	if config.Exposed {
 		// Its clients are on other machines, or outside its container, and have other folders.
-		values := map[string]string{"cwd": "", "home": ""}
-		maps.Copy(values, config.Stub.Values)
-		config.Stub.Values = values
+		config.Stub.Values = values.Merged(map[string]string{values.Cwd: "", values.Home: ""}, config.Stub.Values)
 	}
 	s := &Server{bodies: semaphore.NewWeighted(bodyBudget), started: time.Now()}
 	var err error

@@ -23,7 +23,7 @@ func TestFirstComment(t *testing.T) {
 	for end, line := range map[string]int{"'\n": 0, "'\n# why\n": 2, "' # it's'\n": 1, "''\n  # text'\n": 0} {
 		assert.Equal(t, line, FirstComment([]byte(long+end)), "%q", end)
 	}
-	for _, name := range []string{"a.gz", "a.zst"} {
+	for _, name := range []string{"a.yaml.gz", "a.yaml.zst"} {
 		var packed bytes.Buffer
 		assert.NoError(t, Compress(name, &packed, func(w io.Writer) error {
 			_, err := io.WriteString(w, "a: 1\n# why\n")

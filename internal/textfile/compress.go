@@ -83,10 +83,12 @@ func CompressionOf(start []byte) *Compression {
 	return findCompression(func(c *Compression) bool { return bytes.HasPrefix(start, []byte(c.magic)) })
 }
 
-// CheckCompression fails if a file's name promises a compression that is not written.
+// CheckCompression fails if a file's name promises a compression that is not written, or says nothing else.
 func CheckCompression(path string) error {
 	if ext := strings.ToLower(filepath.Ext(path)); slices.Contains([]string{".zstd", ".gzip", ".xz", ".bz2", ".br", ".lz4", ".zip"}, ext) {
 		return fmt.Errorf("%s was not written: to have it compressed, end the name in .zst or .gz", path)
+	} else if stem := path[:len(path)-len(ext)]; CompressionNamed(path) != nil && filepath.Ext(stem) == "" {
+		return fmt.Errorf("%s was not written: it would not be found in a folder; name it as in %s.yaml%s", path, stem, ext)
 	}
 	return nil
 }
