@@ -113,3 +113,14 @@ func TestPairing(t *testing.T) {
 		{"no result on Gemini", atGemini, request("", "contents", geminiUser, geminiCall, geminiUser), "unanswered-call broken"},
 	})
 }
+
+func TestLostInstructionsNameWhatHoldsTheHistory(t *testing.T) {
+	const instructions = `"instructions":"Be brief.",`
+	turn := []wire.Part{wire.Call{ID: "c1", Name: "f", Arguments: "{}"}.Part()}
+	first := `{"model":"gpt-5.2",` + instructions + `"conversation":"conv_1","input":"Go."}`
+	second := with(first, `"Go."`, `[{"type":"function_call_output","call_id":"c1","output":"Done."}]`)
+	expectSequels(t, "https://api.openai.com/v1/responses", first, turn, second, []sequel{
+		{"a conversation", []string{instructions, ""}, "history-dropped broken"},
+		{"a previous response", []string{instructions, "", `"conversation":"conv_1"`, `"previous_response_id":"r1"`}, "history-dropped broken"},
+	})
+}
