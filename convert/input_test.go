@@ -27,7 +27,7 @@ const logged = `{"request":{"method":"POST","url":"https://api.openai.com/v1/cha
 
 func TestALogOfExchangesBecomesACassette(t *testing.T) {
 	log := logged + "\n" + `{"event":"retry"}` + "\n" + logged + "\n"
-	for _, in := range []string{log, `{"session":1}` + "\n" + log, strings.ReplaceAll(log, "\n", "\r"), compressed(t, "a.zst", log)} {
+	for _, in := range []string{log, `{"session":1}` + "\n" + log, strings.ReplaceAll(log, "\n", "\r"), compressed(t, "a.jsonl.zst", log)} {
 		out, _, err := streamed(in)
 		require.NoError(t, err)
 		c, err := cassettes.Parse("out", []byte(out))
@@ -46,7 +46,7 @@ func TestLinesMayBeCompressedOrEndInReturns(t *testing.T) {
 	lines := record(1) + "\n" + record(2) + "\n"
 	want, _, err := streamed(lines)
 	require.NoError(t, err)
-	for _, in := range []string{strings.ReplaceAll(lines, "\n", "\r"), compressed(t, "a.gz", lines), compressed(t, "a.zst", lines)} {
+	for _, in := range []string{strings.ReplaceAll(lines, "\n", "\r"), compressed(t, "a.jsonl.gz", lines), compressed(t, "a.jsonl.zst", lines)} {
 		out, _, err := streamed(in)
 		require.NoError(t, err)
 		assert.Equal(t, want, out)
