@@ -8,7 +8,8 @@ model = ChatOpenAI(model="gpt-4o", max_retries=0)
 
 
 @pytest.mark.steptwo(
-    suite=["core", "faults"], known_failures=["cut-arguments", "invalid-arguments", "illegal-tool-name", "refusal"]
+    suite=["core", "faults"],
+    known_failures=["cut-arguments", "cut-twice", "invalid-arguments", "illegal-tool-name", "refusal"],
 )
 def test_agent(steptwo):
     create_agent(model, steptwo.tools).invoke({"messages": [steptwo.prompt]}, {"recursion_limit": 40})

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,6 +34,44 @@ var exploredBugs = []bug{
 	{does: "cannot resume before its first save", scenario: "interrupted-first-reply", rule: "not-played", setup: noRetries, plant: func(s *subject) {
 		s.Client = &http.Client{Transport: &savingLate{next: s.Client.Transport}}
 	}},
+	{does: "saves a summary in place of the prompt that set it off", scenario: "resume-after-compaction", rule: "history-dropped", apis: chat, setup: compacting(compactor{}), plant: savedWithSummary(func(messages []wire.Message) []wire.Message {
+		if at := slices.IndexFunc(messages[1:], func(m wire.Message) bool { return m.Role == wire.RoleUser }); at >= 0 {
+			return slices.Delete(messages, at+1, at+2)
+		}
+		return messages
+	})},
+	{does: "saves a summary's calls without their results", scenario: "resume-after-compacted-round", rule: "history-dropped", apis: chat, setup: compacting(compactor{}), plant: savedWithSummary(func(messages []wire.Message) []wire.Message {
+		if at := slices.IndexFunc(messages, holds(wire.KindResult)); at >= 0 {
+			messages[at].Parts = []wire.Part{wire.Result{CallID: messages[at].Parts[0].ID, Content: "The result was not recorded."}.Part()}
+		}
+		return messages
+	})},
+	{does: "runs a cut call once its retry is spent", scenario: "cut-twice", rule: "unvalidated-arguments", apis: chat, streamed: true, plant: together(unvalidated, retryingOneCut)},
+}
+
+// retryingOneCut asks again when the token limit cuts a turn, and takes the second such turn for a whole one.
+func retryingOneCut(s *subject) {
+	cuts := 0
+	s.Parse = func(body io.Reader) (*wire.Turn, error) {
+		turn, err := reference.Parse(s.API, body)
+		if err != nil || turn.Finish != wire.FinishLength {
+			return turn, err
+		} else if cuts++; cuts == 1 {
+			return nil, reference.ErrCutStream
+		}
+		turn.Finish = wire.FinishCalls
+		return turn, nil
+	}
+}
+
+// savedWithSummary edits the saved messages of a conversation that has been compacted.
+func savedWithSummary(change func([]wire.Message) []wire.Message) edit {
+	return onceSaved(func(messages []wire.Message) []wire.Message {
+		if len(messages) == 0 || len(messages[0].Parts) == 1 {
+			return messages
+		}
+		return change(messages)
+	})
 }
 
 // savingLate saves its session at the second step, and fails to load one that was interrupted before that.
