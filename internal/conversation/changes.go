@@ -191,6 +191,10 @@ func (c *comparison) compareTexts() {
 	task := Question(slices.DeleteFunc(slices.Clone(c.Parent.task), func(part *wire.Part) bool {
 		return !had[part.Text.String()] && !passageOf(texts(messages, wire.RoleUser)).holds(part)
 	}))
+	var prod []*wire.Part
+	if c.Parent.prodded {
+		prod, task = c.Parent.task, nil
+	}
 	// Each span is a round, or what comes before the first.
 	for i := -1; i < len(c.old.rounds); i++ {
 		var echo []*wire.Part
@@ -202,7 +206,9 @@ func (c *comparison) compareTexts() {
 			from = c.old.rounds[i].first
 			echo, _ = c.old.partsOf(i, i, nil, nil)
 		}
-		said := texts(messages[from:to], wire.RoleUser)
+		said := slices.DeleteFunc(texts(messages[from:to], wire.RoleUser), func(part *wire.Part) bool {
+			return slices.ContainsFunc(prod, func(own *wire.Part) bool { return own.Text.Equal(part.Text) })
+		})
 		at := slices.IndexFunc(said, func(part *wire.Part) bool {
 			// The task's context may have changed since it was first sent.
 			return task != nil && (part.Text.Equal(task.Text) || !had[task.Text.String()] && passageOf([]*wire.Part{part}).holds(task))
@@ -247,7 +253,8 @@ func (c *comparison) compareSaid(said []*wire.Part, question *wire.Part, isTask,
 		return
 	}
 	lost := isPrompt && !c.survives(question)
-	if lost && trailing && slices.ContainsFunc(said, c.survives) {
+	prompted := isTask && c.Parent.Prompted && !slices.ContainsFunc(c.Parent.task, c.survives)
+	if lost && trailing && !prompted && slices.ContainsFunc(said, c.survives) {
 		// A note that ends one request may be gone from the next, unless other words have taken its place.
 		before := slices.DeleteFunc(texts(c.Request.Messages, wire.RoleUser), func(part *wire.Part) bool { return part.At >= c.Parent.At })
 		last := before[max(0, len(before)-1):]

@@ -128,7 +128,13 @@ func (s *sought) score(n *Node) int {
 	// A turn is due again when the step after it is retried.
 	retried := n.child != nil && n.child.IsTip() && (n.child.Failed || n.child.Asked.Digest == s.Digest)
 	live, tip, otherIDs := s.tree.Live, n.Continued == 0 || retried, grade < sameID && conflicts(n.Turn.Parts, s.echo)
-	related := inPlace || n == s.heir || n.Asked.Latest == s.latest && s.latest != 0
+	// A loop that prods the model after a blank answer may keep the reply in that one's place, without its own words.
+	place := n
+	for n.prodded && grade >= sameContent && place.Asked.Latest != s.latest && place.parent != nil && place.parent.blank() {
+		place = place.parent
+	}
+	inPlace = inPlace || place.Asked.Digest == s.digest
+	related := inPlace || n == s.heir || place == s.heir || (n.Asked.Latest == s.latest || place.Asked.Latest == s.latest) && s.latest != 0
 	// In a recording, calls that only have the same names may be another episode's.
 	due := latest && tip && (live || countCalls(s.echo) == n.Turn.Count(wire.KindCall) && n.Asked.Rounds == s.index)
 	switch {

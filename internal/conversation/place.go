@@ -332,11 +332,28 @@ func (p *Place) task() []*wire.Part {
 	switch m := p.Parent; {
 	case m == nil:
 		return p.Prompt()
-	case len(m.Added) > 0 && (m.Finished() || m.MayAbandon || m.Shown == Replaced):
+	case m.beginsTask():
 		return m.Added
 	default:
 		return m.task
 	}
+}
+
+func (m *Match) beginsTask() bool {
+	return len(m.Added) > 0 && (m.Finished() || m.MayAbandon || m.Shown == Replaced)
+}
+
+// prods reports whether the request's task came after a blank answer, as "Please answer now" does.
+func (p *Place) prods() bool {
+	m := p.Parent
+	return m != nil && (m.beginsTask() && m.blank() || !m.beginsTask() && m.prodded)
+}
+
+// blank reports whether a turn came to its end with neither text nor calls.
+func (n *Node) blank() bool {
+	return !n.Failed && !slices.ContainsFunc(n.Turn.Parts, func(part wire.Part) bool {
+		return part.Kind != wire.KindReasoning && (part.Kind != wire.KindText || !part.Text.Blank())
+	})
 }
 
 // Finished reports whether a turn ended the work on its prompt.

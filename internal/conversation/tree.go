@@ -28,8 +28,8 @@ type Plan struct {
 	Calls  []*scenarios.Call
 	// Awaits is set when the script goes on after this turn.
 	Awaits bool
-	// BeforePrompt is set when it goes on with the user's next prompt.
-	BeforePrompt bool
+	// BeforePrompt is set when it goes on with the user's next prompt, and Prompted when the turn answers one.
+	BeforePrompt, Prompted bool
 	// Failed is set for an error or a broken stream. Whole then counts the
 	// parts that were sent to their end.
 	Failed bool
@@ -109,9 +109,11 @@ type Node struct {
 	shown       Shown
 	idle        int
 	warmUp      bool
-	twins       *twins
-	thread      *thread
-	links       []link
+	// prodded is set if the task is only the loop's own words after a blank answer.
+	prodded bool
+	twins   *twins
+	thread  *thread
+	links   []link
 
 	// history is the request, and task the prompt that it is working on. Both
 	// are let go when memory is short.
@@ -260,7 +262,7 @@ func (t *Tree) Add(p *Place, n *Node) {
 	n.number, n.began, n.Asked, n.Step, n.Side = t.served, t.served, p.Outline, p.Step(), p.Side
 	n.Unstored, n.thread, n.history, n.task = api.Unstored(p.Request), p.opensThread(), p.History, p.task()
 	n.Repeats, n.Nudged, n.idle, n.Forced = p.Repeats, p.Nudged, p.Idle(), p.Request.Choice.Mode == wire.ChoiceRequired
-	n.warmUp = p.Request.Wants == wire.WantWarmUp
+	n.warmUp, n.prodded = p.Request.Wants == wire.WantWarmUp, p.prods() && !n.Prompted
 	if from := p.from(); from != nil {
 		n.Conversation, n.began, n.delegation = from.Conversation, from.began, from.delegation
 	} else {

@@ -288,3 +288,17 @@ func TestForgettingChangesNoTurnAndNoVerdict(t *testing.T) {
 		expect(t, s.Verdict(rules.Ending{}))
 	})
 }
+
+func TestAScenariosPromptAfterABlankAnswerMustBeKept(t *testing.T) {
+	scenario, err := scenarios.Parse("blank", []byte(`turns: [{finish: stop}, {prompt: Now the weather., calls: [{name: weather}]}, {text: Mild.}]`))
+	require.NoError(t, err)
+	onEveryAPI(t, func(t *testing.T, in wire.API) {
+		s := playing(t, scenario)
+		c := newChat(t, s, in, "Hello.")
+		c.ask()
+		turn := c.say("Now the weather.").ask()
+		c.Messages = c.Messages[:1]
+		c.answer(turn).ask()
+		expect(t, s.Verdict(returned(nil)), "history-dropped")
+	})
+}

@@ -34,7 +34,7 @@ const (
 )
 
 // chances holds how often a round has a trait of each area.
-var chances = [areas]float64{reasoning: .4, text: .45, order: .15, arguments: .4, result: .4, manner: .45, window: .1, ending: .08, before: .25}
+var chances = [areas]float64{reasoning: .4, text: .45, order: .15, arguments: .4, result: .4, delivery: .45, window: .1, ending: .08, before: .25}
 
 // next returns the plan with the most that is new, or nil if all would fail as known ones do.
 func (g *generator) next() (best plan) {

@@ -27,7 +27,7 @@ func (r *round) admits(t *trait) bool {
 	switch t.area {
 	case order, arguments, result:
 		return r.calls > 0
-	case manner:
+	case delivery:
 		return r.calls > 0 || t.turn.Finish == ""
 	case ending:
 		return t.answers == (r.calls == 0)

@@ -3,10 +3,10 @@ package explore
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"reflect"
 	"slices"
 
+	"github.com/steptwo/steptwo/internal/phrase"
 	"github.com/steptwo/steptwo/scenarios"
 	"github.com/steptwo/steptwo/stub/wire"
 )
@@ -20,7 +20,7 @@ const (
 	order     // of the parts, in place of the text
 	arguments // of one call
 	result    // of one call
-	manner    // of the stream, and the host's habits
+	delivery  // of the stream, and the host's habits
 	window
 	ending // a finish reason after which the loop may stop
 	before // a fault that comes first
@@ -54,10 +54,7 @@ func sourcesWithout(names []string) (sources []scenarios.Scenario, _ error) {
 	}
 	all := slices.Clone(sources)
 	for _, name := range names {
-		named := func(s scenarios.Scenario) bool {
-			matches, _ := path.Match(name, s.Name)
-			return matches && s.Name != ""
-		}
+		named := func(s scenarios.Scenario) bool { return s.Name != "" && phrase.Matches(name, s.Name) }
 		if !slices.ContainsFunc(all, named) {
 			return nil, fmt.Errorf("cannot skip %s: it names no built-in scenario", name)
 		}
@@ -131,7 +128,7 @@ func split(turn scenarios.Turn, prompts bool) (traits []*trait) {
 		return traits
 	}
 	if !reflect.DeepEqual(cut, scenarios.Turn{}) {
-		add(manner, cut)
+		add(delivery, cut)
 	}
 	for _, call := range turn.Calls {
 		switch own := (scenarios.Turn{Calls: []scenarios.Call{call}, MayStop: turn.MayStop && (call.Invalid || call.Probe != "")}); {
@@ -154,7 +151,7 @@ func (t *trait) apply(turn *scenarios.Turn, at int) {
 	turn.Reasoning, turn.Text, turn.Finish = cmp.Or(own.Reasoning, turn.Reasoning), cmp.Or(own.Text, turn.Text), cmp.Or(own.Finish, turn.Finish)
 	turn.MayStop, turn.MayAbandon = turn.MayStop || own.MayStop, turn.MayAbandon || own.MayAbandon
 	switch t.area {
-	case manner:
+	case delivery:
 		turn.Stream, turn.Chunk, turn.Split, turn.Habits = own.Stream, own.Chunk, own.Split, own.Habits
 	case window:
 		turn.Usage, turn.Overflow = own.Usage, own.Overflow

@@ -90,6 +90,23 @@ var failurePatterns = []pattern{
 		twins: []twin{{does: "retries a refusal as it is", rule: "repeated-request", loop: retryingRefusal("")}},
 	},
 	{
+		does: "prods the model after a blank answer, and keeps only the reply", requests: 5, loop: prodding(false),
+		script: "turns: [{calls: [" + bergen + "]}, {finish: stop}, {text: It rains.}, {calls: [" + quito + "]}, {text: Windy.}]",
+		twins:  []twin{{does: "loses the prompt with its own words", rule: "history-dropped", where: hasIDs, loop: together(prodding(false), from(2, func(req *wire.Request) {
+			if strings.Contains(asText(req.Messages), "And in Quito?") {
+				req.Messages = prefixed("Hello.", req.Messages[1:])
+			}
+		}))}},
+	},
+	{
+		does: "prods the model after mere reasoning, behind a turn of its own", requests: 5, loop: prodding(true),
+		script: "turns: [{calls: [" + bergen + "]}, {finish: stop, reasoning: Hm.}, {text: It rains.}, {calls: [" + quito + "]}, {text: Windy.}]",
+	},
+	{
+		does: "prods the model into calls", requests: 6, loop: prodding(false),
+		script: "turns: [{calls: [" + bergen + "]}, {finish: stop}, {calls: [" + lima + "]}, {text: It rains.}, {calls: [" + quito + "]}, {text: Windy.}]",
+	},
+	{
 		does: "nudges a sub-agent that has no script", requests: 4, loop: func(a *agent) {
 			weather := a.Tools[0]
 			a.Tools = append(a.Tools, a.tool("delegate", "task", func(task string) (string, error) {
@@ -262,5 +279,30 @@ func delegating(ifFailed error) edit {
 			}
 			return answer, nil
 		})}
+	}
+}
+
+const prod = "You said nothing. Please answer now."
+
+// prodding sends words of its own after a blank answer, in that one request.
+// With filler set, a made-up turn of the model comes before them.
+func prodding(filler bool) edit {
+	return func(a *agent) {
+		chatting(task, prod, "And in Quito?")(a)
+		a.EditRequest = func(req *wire.Request) {
+			at := slices.IndexFunc(req.Messages, func(m wire.Message) bool { return m.Parts[0].Text.String() == prod })
+			if at < 0 {
+				return
+			}
+			last := at == len(req.Messages)-1
+			if req.Messages[at-1].Role == wire.RoleAssistant {
+				req.Messages, at = slices.Delete(req.Messages, at-1, at), at-1
+			}
+			if !last {
+				req.Messages = slices.Delete(req.Messages, at, at+1)
+			} else if filler {
+				req.Messages = slices.Insert(req.Messages, at, wire.Message{Role: wire.RoleAssistant, Parts: user("[The tool has run.]").Parts})
+			}
+		}
 	}
 }

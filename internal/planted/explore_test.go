@@ -104,6 +104,10 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 			call + `{text: That is done., break: interrupt}, {prompt: Two., text: That is done.}, {prompt: Three., calls: [{}], usage: {percent: 99}},
 			{text: That is done., usage: {percent: 99}}, ` + more,
 		},
+		"a prod after the second of two blank answers": {
+			"prodding", setting{api: wire.Gemini},
+			call + `{finish: stop}, {prompt: Two., finish: stop}, ` + more,
+		},
 		"a cut call like an earlier one": {
 			"unchanged", setting{wire.OpenAIChat, true, "openrouter"},
 			`{calls: [{generate: blank}]}, {calls: [{generate: blank}], finish: length, may_abandon: true}`,

@@ -115,7 +115,7 @@ func TestExploringLeavesOutWhatIsSkipped(t *testing.T) {
 	loop := setting{api: wire.OpenAIChat}.loop(replacing("multi_tool_use_parallel", "multi_tool_use.parallel"))
 	all, rest := &listener{TB: t}, &listener{TB: t}
 	harness.Explore(all, loop, harness.Runs(20))
-	harness.Explore(rest, loop, harness.Runs(20), harness.Skip("*illegal*"))
+	harness.Explore(rest, loop, harness.Runs(20), harness.Skip("*Illegal*"))
 	require.Len(t, all.failures, 1)
 	assert.Contains(t, all.failures[0], "bad-tool-name")
 	assert.Empty(t, rest.failures)

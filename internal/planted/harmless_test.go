@@ -68,6 +68,17 @@ func stampingResults(s *subject) {
 	})(s)
 }
 
+// prodding asks again after a blank answer, and keeps the reply without its own words.
+func prodding(s *subject) {
+	s.prod = "You said nothing. Please answer now."
+	inRequest(func(req *wire.Request) {
+		last := len(req.Messages) - 1
+		req.Messages = append(slices.DeleteFunc(req.Messages[:last:last], func(m wire.Message) bool {
+			return m.Parts[0].Text.String() == s.prod || m.Role == wire.RoleAssistant && !holds(wire.KindText)(m) && !holds(wire.KindCall)(m)
+		}), req.Messages[last])
+	})(s)
+}
+
 var harmless = []struct {
 	name string
 	apis []wire.API
@@ -91,6 +102,7 @@ var harmless = []struct {
 	{"asides", wire.APIs(), askingForTitles},
 	{"a second prompt", wire.APIs(), chatting},
 	{"compaction", wire.APIs(), compacting(compactor{})},
+	{"prodding", wire.APIs(), prodding},
 	{"giving a prompt up after a timeout", wire.APIs(), failingOn("timed out", true)},
 	{"pretty-printed JSON", wire.APIs(), prettyPrinting},
 	{"cache marks", claude, markingCache},

@@ -29,6 +29,8 @@ type subject struct {
 	// forgets begins a new conversation for each prompt, and recovers says whether to go on after an error.
 	forgets  bool
 	recovers func(error) bool
+	// prod, if set, is sent after a blank answer.
+	prod string
 	// own names the loop's own tools, which replace the probes.
 	own []string
 }
@@ -80,7 +82,10 @@ func (s setting) loop(edits ...edit) harness.Loop {
 			if subject.forgets {
 				conversation = subject.Begin()
 			}
-			_, err := conversation.Send(ctx, prompt)
+			answer, err := conversation.Send(ctx, prompt)
+			if answer == "" && err == nil && subject.prod != "" {
+				_, err = conversation.Send(ctx, subject.prod)
+			}
 			if err != nil && subject.recovers != nil && subject.recovers(err) {
 				_, err = conversation.Send(ctx, "Go on.")
 			}

@@ -43,6 +43,7 @@ func (p *Player) build(r *judge.Request, c choice) (*Reply, *wire.Finding) {
 	n.Plan = conversation.Plan{
 		Script: t.name(), Failed: t.Fails(), Recorded: t.recorded != nil, Endless: t.next == t,
 		MayStop: t.MayStop, MayAbandon: t.MayAbandon || interrupts(t.Break), MayTrim: t.MayTrim, Repeated: t.Repeat > 1, Window: p.window(t),
+		Prompted: t.Prompt != "",
 	}
 	n.Awaits = !n.Failed && (t.next != nil && !n.Endless || t.recorded != nil && t.recorded.leadsOn())
 	b := &builder{Player: p, Reply: &Reply{Node: n, Delivery: *t.Turn}, choice: c, r: r, thinking: r.Profile.Thinking(r.Request)}
