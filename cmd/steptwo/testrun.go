@@ -148,7 +148,7 @@ func (t *test) finish(m *message) object {
 		end.Stopped.Fix = "give the loop's requests a deadline"
 	}
 	verdict := t.model.Verdict(end)
-	reply := object{"outcome": verdict.Outcome, "text": t.explain(verdict), "reached": verdict.Requests > 0, "excused": !m.Failed && t.recording == nil}
+	reply := object{"outcome": verdict.Outcome, "text": t.explain(forClient(verdict, m.Python)), "reached": verdict.Requests > 0, "excused": !m.Failed && t.recording == nil}
 	fail := func(text string) { reply["outcome"], reply["text"] = stub.Fail, text }
 	switch known := t.known && judge.Tested(verdict); {
 	case t.recording != nil:
@@ -177,8 +177,7 @@ func (t *test) finish(m *message) object {
 
 // explain returns a verdict's text, or "" for a pass with nothing to say.
 func (t *test) explain(verdict stub.Verdict) string {
-	// pytest sets this variable from version 8.2.
-	text, why := forClient(verdict, os.Getenv("PYTEST_VERSION") != "").String(), ""
+	text, why := verdict.String(), ""
 	if len(t.config.Scenarios) == 1 {
 		why = strings.TrimSpace(t.config.Scenarios[0].Why)
 	}

@@ -21,15 +21,14 @@ func TestAdviceIsInTheClientsSpelling(t *testing.T) {
 		{`{"scenario":"follow-up","tools":"pay"}`, "iterate over steptwo.prompts", "iterate over run.prompts"},
 		{`{"scenario":"interrupted-stream","tools":"pay"}`, "use `steptwo run --prompts rerun`", "use `steptwo run --prompts rerun`"},
 	} {
-		for version, want := range map[string]string{"8.2.0": c.python, "": c.node} {
-			t.Setenv("PYTEST_VERSION", version)
+		for python, want := range map[bool]string{true: c.python, false: c.node} {
 			t.Chdir(t.TempDir())
 			w := &worker{plans: map[string]*testPlan{}}
 			_, err := w.do(&message{Do: "begin", Options: []byte(c.options)})
 			require.NoError(t, err)
 			body := `{"model":"gpt-5.2","messages":[{"role":"user","content":"Go."}],` + tools + "}"
 			w.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://127.0.0.1/v1/chat/completions", strings.NewReader(body)))
-			text := w.test.Load().finish(&message{})["text"]
+			text := w.test.Load().finish(&message{Python: python})["text"]
 			assert.Contains(t, text, want, c.options)
 			assert.NotContains(t, text, "in Go", c.options)
 		}

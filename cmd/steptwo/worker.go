@@ -46,6 +46,8 @@ type message struct {
 	// Error is what a tool or the loop raised. Failed is set if the test failed by itself.
 	Error  string `json:"error"`
 	Failed bool   `json:"failed"`
+	// Python is set by that package, and has advice spelled for it.
+	Python bool `json:"python"`
 }
 
 func newWorker() *cobra.Command {

@@ -83,7 +83,7 @@ def steptwo(request: pytest.FixtureRequest) -> Run:
 def _finish(item: pytest.Item, **ending: object) -> dict[str, Any]:
     run = item.stash[_RUN]
     del item.stash[_RUN]
-    return run._ask("finish", **ending)
+    return run._ask("finish", python=True, **ending)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -51,7 +51,7 @@ class Run:
         return self._ask("transcript")["exchanges"] or []
 
     def value(self, name: str, text: object) -> None:
-        """Names what differs from run to run, such as a port, so that a cassette follows it. Call it before the loop."""
+        """Names what differs from run to run, such as a port, for a cassette to follow. Call it before the loop."""
         self._ask("value", name=name, output=str(text))
 
     def wrap(self, tool: _Tool, name: str | None = None) -> _Tool:
