@@ -103,8 +103,7 @@ func (all moves) search(body []byte, framed bool) []secret.Match {
 	}
 	if len(found) > 0 {
 		for field := range namedValues(body) {
-			// A provider refuses reasoning that differs from what it signed.
-			if name := string(field.name); name == "thinking" || name == "role" || name == "type" {
+			if name := string(field.name); name == "role" || name == "type" || isSigned(body, field) {
 				passed = append(passed, field)
 			}
 		}
@@ -116,13 +115,23 @@ func (all moves) search(body []byte, framed bool) []secret.Match {
 	})...)
 }
 
+// isSigned reports whether a field is Claude's thinking, on its own API or on
+// Bedrock's. A provider refuses reasoning that differs from what it signed.
+func isSigned(body []byte, field namedValue) bool {
+	if name := string(field.name); name != "text" {
+		return name == "thinking"
+	}
+	key := bytes.TrimRight(body[:max(0, bytes.LastIndexByte(body[:field.start], '{'))], ": ")
+	return bytes.HasSuffix(key, []byte(`"reasoningText"`)) || bytes.HasSuffix(key, []byte(`"reasoningContent"`))
+}
+
 // isFragment reports whether a field is one that a stream's next event continues.
 func isFragment(body []byte, field namedValue) bool {
 	switch string(field.name) {
 	case "content", "text", "arguments", "partial_json", "delta", "input", "stringValue", "reasoning", "reasoning_content", "tool_plan":
 		// Gemini and Ollama send whole arguments, whose keys may be any of these.
 		event := body[bytes.LastIndexByte(body[:field.start], '\n')+1 : field.start]
-		return !bytes.Contains(event, []byte(`"args":`)) && !bytes.Contains(event, []byte(`"arguments":{`))
+		return !isSigned(body, field) && !bytes.Contains(event, []byte(`"args":`)) && !bytes.Contains(event, []byte(`"arguments":{`))
 	}
 	return false
 }
@@ -160,9 +169,7 @@ func (all moves) find(text []byte) (found []secret.Match) {
 	})
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
+func isWordByte(c byte) bool { return c == '_' || isAlnum(c) }
 
 var endsInEscape = regexp.MustCompile(`\\(?:[nrt]|u[0-9a-fA-F]{4})$`)
 

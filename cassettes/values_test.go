@@ -29,6 +29,8 @@ func TestOnlyWholeValuesMove(t *testing.T) {
 		{"/app", `/"w"`, `{"a":"say \"/app\"","b":"{\"p\":\"/app\"}"}`, `{"a":"say \"/\"w\"\"","b":"{\"p\":\"/\\\"w\\\"\"}"}`},
 		{"user", "bobby", `{"role":"user","user":"user","b":"users"}`, `{"role":"user","user":"bobby","b":"users"}`},
 		{"/app", "/w", `{"thinking":"Look in /app."}`, ""},
+		{"/app", "/w", `[{"reasoningText": {"signature":"a","text":"/app"}},{"text":"/app"}]`, `[{"reasoningText": {"signature":"a","text":"/app"}},{"text":"/w"}]`},
+		{"/app", "/w", "{\"reasoningContent\":{\"text\":\"/ap\"}}\n{\"reasoningContent\":{\"text\":\"p\"}}\n", ""},
 		{"/app", "/w", "data: {\"text\":\"/app\"}\n\ndata: {\"text\":\"le\"}\n\n", ""},
 		{"/app", "/w", "data: {\"args\":{\"input\":\"/app/a\"}}\n\ndata: {\"args\":{\"input\":\"/app/b\"}}\n\n", "data: {\"args\":{\"input\":\"/w/a\"}}\n\ndata: {\"args\":{\"input\":\"/w/b\"}}\n\n"},
 	} {
@@ -40,9 +42,10 @@ func TestOnlyWholeValuesMove(t *testing.T) {
 }
 
 func TestAValueMovesHoweverItsStreamIsCut(t *testing.T) {
-	folder := rapid.StringMatching(`/[a-c]{3}/[a-c é"\\<]{0,4}[d-f]`)
+	folder := rapid.StringMatching(`/[a-c]{3}/[a-c é"\\<]{0,4}`)
 	rapid.Check(t, func(t *rapid.T) {
-		from, to := folder.Draw(t, "from"), folder.Draw(t, "to")
+		// Their last names differ, or the folders above them would move too.
+		from, to := folder.Draw(t, "from")+"d", folder.Draw(t, "to")+"e"
 		arguments := func(folder string) string {
 			text, _ := json.Marshal(map[string]string{"command": "ls\n" + folder + "/x " + folder, "other": from + "z"})
 			return string(text)

@@ -113,6 +113,41 @@ func TestFoldersAndValuesFollowTheReplay(t *testing.T) {
 	}
 }
 
+func TestAReplayMayStartInAnotherFolderOfTheProject(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	for _, c := range []struct{ recorded, project, replayed string }{
+		{"a b", "a b", "a b/tests"},
+		{"a b/tests", "a b", "a b"},
+		{"a b", "copy", "copy/tests/unit"},
+		{"a b/tests", "copy", "copy"},
+		{"a b/tests", "copy", "copy/tests"},
+	} {
+		path := filepath.Join(t.TempDir(), "agent.yaml")
+		var asked []string
+		// The model learns where the project is only from its first call's result.
+		play := func(mode, project, folder string) *fakeT {
+			project, asked = filepath.Join(root, project), nil
+			require.NoError(t, os.MkdirAll(project+"/tests/unit", 0o700))
+			t.Chdir(filepath.Join(root, folder))
+			loop := reader(chat, "path", &asked)
+			read := loop.Tools[0].Run
+			loop.Tools[0].Run = func(ctx context.Context, arguments string) (string, error) {
+				_, err := read(ctx, arguments)
+				return "See " + project + "/main.go first.", err
+			}
+			provider := providerOf(t, readCall("index"), readCall(project+"/main.go", project+"/tests/a.go"))
+			return inMode(t, mode, func(ft *fakeT) {
+				_, _ = talk(harness.Replay(ft, path, harness.Transport(provider), harness.Strict()), loop, "Read it.")
+			})
+		}
+		require.False(t, play("1", "a b", c.recorded).failed)
+		got := play("0", c.project, c.replayed)
+		assert.False(t, got.failed, "%v: %v", c, got)
+		assert.Equal(t, []string{"index", filepath.Join(root, c.project, "main.go"), filepath.Join(root, c.project, "tests/a.go")}, asked, c)
+	}
+}
+
 func TestTheFolderThatAnAgentStatesFollowsTheReplay(t *testing.T) {
 	for _, wording := range []string{
 		"Current working directory: %s\nToday is Monday.", "<environment_context>\n  <cwd>%s</cwd>", "- **Workspace Directories:**\n  - %s\n",

@@ -21,12 +21,34 @@ func (p *Player) SetValue(name, text string) {
 // once it asks: a test may change its folder first, and a coding agent, which a
 // script may have started anywhere, tells the model its own.
 func (p *Player) localise(r *judge.Request) {
-	if p.located || p.config.Shared || len(p.recordings.cassettes) == 0 {
+	if p.config.Shared || len(p.recordings.cassettes) == 0 {
 		return
 	}
+	if !p.located {
+		p.followStatedFolder(r)
+	}
+	if p.landmark == nil || r.Request == nil {
+		return
+	}
+	if folder := p.landmark.folderIn(r.Request.Body); folder != "" {
+		p.landmark = nil
+		p.SetValue(values.Cwd, folder)
+		p.recordings = p.recordings.reload(p.recordings.cassettes, p.judge, func(s *source) *cassettes.Cassette {
+			if s.local.Values[values.Cwd] == folder {
+				return s.local
+			}
+			return s.cassette.With(p.config.Values)
+		})
+	}
+}
+
+func (p *Player) followStatedFolder(r *judge.Request) {
 	then, now := p.recordings.statedFolder(), ""
 	if then != "" && r.Request != nil {
 		now = statedFolder(r.Request)
+	}
+	if _, given := values.Merged(p.config.Values)[values.Cwd]; then == "" && !given {
+		p.landmark = landmarkOf(p.recordings.cassettes[0])
 	}
 	first := !p.asked
 	if p.asked, p.located = true, then == "" || now != ""; !first && now == "" {

@@ -61,6 +61,8 @@ type Player struct {
 	played bool
 	// asked is set by the first request, and located once the loop's folder is known.
 	asked, located bool
+	// landmark is set until a request has shown where the project is.
+	landmark *landmark
 	// prompts counts those that the loop is known to have been given.
 	prompts int
 	// declared lists the tools that requests have declared, and offered those of
