@@ -139,12 +139,17 @@ func (g *generator) learn(p plan, reached int) {
 		g.tried[c] = true
 	}
 	for i := range p[:min(reached, len(p)-1)] {
+		var suspects []*trait
 		for t := range p[i].each {
 			if i < reached-1 {
 				g.stops[t]--
 			} else if t.turn.MayStop || t.area >= window || t.area == result && t.turn.Calls[0].Probe.Stops() {
-				g.stops[t]++
+				suspects = append(suspects, t)
 			}
+		}
+		// Nothing follows a trait that has been blamed, so it could never clear itself.
+		if len(suspects) == 1 {
+			g.stops[suspects[0]]++
 		}
 	}
 }

@@ -129,8 +129,8 @@ def test_a_cassette_follows_tmp_path_and_values_and_is_extended(run, provider, m
     for mode, order, prompts, relayed in [
         ("1", "A-1001", "Weather", 2),
         ("0", "B-2002", "Weather", 2),
-        ("extend", "C-3003", "Weather Wind", 4),
-        ("0", "D-4004", "Weather Wind", 4),
+        ("extend", "C-3003", "Weather Wind", 3),
+        ("0", "D-4004", "Weather Wind", 3),
     ]:
         for name, value in {"STEPTWO_RECORD": mode, "ORDER": order, "PROMPTS": prompts}.items():
             monkeypatch.setenv(name, value)
