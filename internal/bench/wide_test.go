@@ -174,7 +174,7 @@ func (s session) judgedBy(b *testing.B, config stub.Config, requests *cassettes.
 func (s session) check(b *testing.B) stub.Transcript {
 	transcript, err := stub.Check(s.cassette, s.config.Rules)
 	require.NoError(b, err)
-	require.Equal(b, s.wrong, slices.ContainsFunc(transcript, func(e stub.Exchange) bool { return len(e.Findings) > 0 }))
+	require.Equal(b, s.wrong, slices.ContainsFunc(transcript, func(e stub.Exchange) bool { return e.Failed() }))
 	return transcript
 }
 
