@@ -10,7 +10,7 @@ import (
 
 func TestOnlyLongArgumentsAreSparedTinyDeltas(t *testing.T) {
 	r := round{calls: 2}
-	r.traits[delivery] = &trait{area: manner, turn: scenarios.Turn{Chunk: 1}}
+	r.traits[delivery] = &trait{area: delivery, turn: scenarios.Turn{Chunk: 1}}
 	assert.Equal(t, 1, r.turn().Chunk)
 	r.traits[arguments] = &trait{area: arguments, turn: scenarios.Turn{Calls: []scenarios.Call{{Generate: scenarios.GenerateLong}}}}
 	assert.Zero(t, r.turn().Chunk)
