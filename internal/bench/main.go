@@ -1,6 +1,6 @@
 // Command bench measures steptwo beside aimock, go-vcr and a canned net/http
 // handler, interleaved in one run, and prints the tables in docs/performance.md,
-// with a profile of each workload that misses its goal.
+// and for docs/architecture.md a profile of each workload that misses its goal.
 // `make bench` runs it. It reads processes' CPU time from /proc, so it needs Linux.
 package main
 
