@@ -135,3 +135,9 @@ data: {"event_type":"error","error":{"code":"rate_limit_exceeded","message":"Wai
 	_, err = api.DecodeReply(Codec, []byte(`{"object":"response","status":"completed","output":[]}`))
 	assert.Error(t, err)
 }
+
+func TestAnEffortPastTheHighestLevelBecomesThat(t *testing.T) {
+	var w jsontree.Writer
+	Codec.EncodeRequest(&w, &wire.Request{Reasoning: wire.Reasoning{Effort: "xhigh"}})
+	assert.Contains(t, string(w.Buf), `"thinking_level":"high"`)
+}

@@ -65,8 +65,11 @@ func writeConfig(w *jsontree.Writer, req *wire.Request) {
 	inside := slices.DeleteFunc(slices.Clone(req.Settings), func(s wire.Setting) bool { return s.Key == wire.Store })
 	api.WriteKeyed(w, &wire.Request{Settings: inside}, &traits)
 	api.WriteNested(w, req, generationConfig)
-	if effort := req.Reasoning.Effort; slices.Contains([]string{"minimal", "low", "medium", "high"}, effort) {
+	switch effort := req.Reasoning.Effort; effort {
+	case "minimal", "low", "medium", "high":
 		w.Key("thinking_level").Str(effort)
+	case "xhigh", "max":
+		w.Key("thinking_level").Str("high")
 	}
 	if req.Reasoning.Summary {
 		w.Key("thinking_summaries").Str("auto")

@@ -135,3 +135,8 @@ func TestForeignReply(t *testing.T) {
 		assert.ErrorIs(t, err, errNoReply, body)
 	}
 }
+
+func TestAnImageMayCarryACacheMark(t *testing.T) {
+	req := decode(t, `{"input":[{"role":"user","content":[{"type":"input_image","image_url":"https://a.test/b.png","prompt_cache_breakpoint":{"mode":"explicit"}}]}]}`)
+	assert.Len(t, req.CacheMarks, 1)
+}

@@ -195,7 +195,9 @@ func (r *reader) media(kind string, block jsontree.Node) wire.Part {
 			part.Detail.MediaType, part.Detail.Data = "audio/"+value.Get("format").Str(), value.Get("data").Str()
 		case "filename":
 			part.Name = value.Str()
-		case "type", "detail", "file_id", "prompt_cache_breakpoint":
+		case "prompt_cache_breakpoint":
+			r.MarkCache(value)
+		case "type", "detail", "file_id":
 		default:
 			r.UnknownField(kind, value)
 		}
