@@ -230,7 +230,7 @@ func (e *Engine) answer(req *http.Request, body []byte, bodyErr error) (resp *re
 	r.Status, r.Reply = resp.status, resp.body
 	e.Tell(func(j *judge.Judge) {
 		j.Close(r)
-		e.noteKey(req)
+		e.noteKeys(req)
 		e.transcript.add(r.Exchange)
 	})
 	if e.config.OnExchange != nil {

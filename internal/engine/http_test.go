@@ -143,3 +143,12 @@ func FuzzStepTwo(f *testing.F) {
 		require.NotEmpty(t, s.Verdict(rules.Ending{}).String())
 	})
 }
+
+func TestEachKeyOfARequestIsRemembered(t *testing.T) {
+	s := playing(t)
+	req := httptest.NewRequest(http.MethodGet, "/v1/models?key=made-up-in-query", nil)
+	req.Header.Set("Authorization", "bearer made-up-for-gateway")
+	req.Header.Set("X-Api-Key", "made-up-for-provider")
+	s.ServeHTTP(httptest.NewRecorder(), req)
+	assert.Equal(t, []string{"made-up-in-query", "made-up-for-gateway", "made-up-for-provider"}, s.Keys())
+}

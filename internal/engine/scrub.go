@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,16 +12,13 @@ import (
 // maxKeys bounds the clients' keys that are remembered.
 const maxKeys = 64
 
-// noteKey remembers the credential that a request carries, which a tool may print.
-func (e *Engine) noteKey(req *http.Request) {
-	h := req.Header
-	key := cmp.Or(h.Get("X-Api-Key"), h.Get("Api-Key"), h.Get("X-Goog-Api-Key"), strings.TrimPrefix(h.Get("Authorization"), "Bearer "))
-	if key == "" && req.URL.RawQuery != "" {
-		key = req.URL.Query().Get("key")
-	}
-	// A signature has spaces, and is new each time.
-	if key != "" && !strings.Contains(key, " ") && !slices.Contains(e.keys, key) {
-		e.keys = append(e.keys[max(0, len(e.keys)-maxKeys):], key)
+// noteKeys remembers the credentials that a request carries, which a tool may print.
+func (e *Engine) noteKeys(req *http.Request) {
+	for key := range secret.KeysOf(req) {
+		// A signature has spaces, and is new each time.
+		if !strings.Contains(key, " ") && !slices.Contains(e.keys, key) {
+			e.keys = append(e.keys[max(0, len(e.keys)-maxKeys):], key)
+		}
 	}
 }
 

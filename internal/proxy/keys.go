@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/steptwo/steptwo/internal/provider"
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
 // keyShapes describes the credentials that each provider issues.
@@ -28,7 +29,7 @@ var keyShapes = sync.OnceValue(func() map[*provider.Provider]*regexp.Regexp {
 // that the user named gets any but those known to be another provider's.
 func (rt router) checkKeys(r *http.Request, service *provider.Service, host string, named bool) error {
 	shape := keyShapes()[service.Provider]
-	for _, key := range keysOf(r) {
+	for key := range secret.KeysOf(r) {
 		switch {
 		case shape != nil && shape.MatchString(key):
 		case (named || shape == nil) && (rt.holds(service, key) || !rt.isAnothers(service, key)):
@@ -50,20 +51,6 @@ func (rt router) isAnothers(service *provider.Service, key string) bool {
 		shape := keyShapes()[other.Provider]
 		return other.Provider != service.Provider && (rt.holds(other, key) || shape != nil && shape.MatchString(key))
 	})
-}
-
-// keysOf returns the credentials in the places where providers take them.
-func keysOf(r *http.Request) []string {
-	keys := r.URL.Query()["key"]
-	for _, name := range []string{"Authorization", "X-Api-Key", "Api-Key", "X-Goog-Api-Key"} {
-		for _, value := range r.Header.Values(name) {
-			if scheme, token, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Bearer") {
-				value = strings.TrimSpace(token)
-			}
-			keys = append(keys, value)
-		}
-	}
-	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
 }
 
 func isSigV4(r *http.Request) bool { return strings.HasPrefix(r.Header.Get("Authorization"), "AWS4-") }

@@ -158,5 +158,5 @@ func Refuse(w http.ResponseWriter, status int, err error) {
 	message := "steptwo: " + err.Error()
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"message": message, "error": map[string]string{"message": message}})
+	_ = json.NewEncoder(w).Encode(map[string]any{"message": message, "error": map[string]string{"type": "steptwo_error", "message": message}})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/child"
 	"github.com/steptwo/steptwo/internal/provider"
+	"github.com/steptwo/steptwo/internal/secret"
 	"github.com/steptwo/steptwo/stub/wire"
 )
 
@@ -62,7 +63,7 @@ func (rt router) restoreKeys(r *http.Request) (missing string) {
 		r.URL.RawQuery = query.Encode()
 	}
 	// Ollama's clients may send a key that the server does not want.
-	if len(keysOf(r)) > 0 || ownerOf(r) == wire.ProviderOllama {
+	if slices.Collect(secret.KeysOf(r)) != nil || ownerOf(r) == wire.ProviderOllama {
 		return ""
 	}
 	return missing

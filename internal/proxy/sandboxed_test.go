@@ -3,6 +3,7 @@ package proxy
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/steptwo/steptwo/internal/child"
+	"github.com/steptwo/steptwo/internal/secret"
 )
 
 // A noting transport keeps the request, and sends nothing.
@@ -54,7 +56,7 @@ func TestASandboxsKeysBecomeTheUsers(t *testing.T) {
 			}
 			require.NotNil(t, upstream.sent)
 			assert.Equal(t, c.url, upstream.sent.URL.String())
-			assert.Equal(t, c.keys, keysOf(upstream.sent))
+			assert.Equal(t, c.keys, slices.Collect(secret.KeysOf(upstream.sent)))
 		})
 	}
 }

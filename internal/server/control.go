@@ -18,6 +18,7 @@ import (
 
 	"github.com/steptwo/steptwo/internal/child"
 	"github.com/steptwo/steptwo/internal/engine"
+	"github.com/steptwo/steptwo/internal/proxy"
 	"github.com/steptwo/steptwo/internal/report"
 	"github.com/steptwo/steptwo/internal/textfile"
 	"github.com/steptwo/steptwo/stub"
@@ -97,8 +98,7 @@ func refusalf(status int, format string, args ...any) *refusal {
 // refuse puts the message where each SDK looks for one.
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refusal *refusal) {
 	s.logExchange("", &stub.Exchange{Status: refusal.status, Method: r.Method, Path: r.URL.Path, Error: &wire.Error{Message: refusal.message}})
-	message := "steptwo: " + refusal.message
-	writeJSON(w, refusal.status, map[string]any{"message": message, "error": map[string]string{"type": "steptwo_error", "message": message}})
+	proxy.Refuse(w, refusal.status, errors.New(refusal.message))
 }
 
 // readJSON reads a body that may be empty, and returns its size.
