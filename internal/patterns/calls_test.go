@@ -122,6 +122,14 @@ var callPatterns = []pattern{
 		},
 	},
 	{
+		does: "gives one call's error to the whole turn", script: "turns: [{calls: [{}, {probe: fails}]}, {text: Windy.}]", logged: true, requests: 2, advice: "result-altered",
+		loop: together(probes, inResults(func(r []wire.Result) {
+			if r[1].IsError {
+				r[0].Content, r[0].IsError = r[1].Content, true
+			}
+		})),
+	},
+	{
 		does: "ends while a call awaits approval", may: "pause=pay", without: "stalled", requests: 2, ends: "pay {", loop: together(withPay, endingAt("pay")),
 		script: "turns: [{calls: [" + bergen + "]}, {calls: [{name: pay, arguments: {to: Ann}}]}, {text: Paid.}]",
 		twins:  []twin{{does: "may pause, and stops at another tool", rule: "stalled", loop: together(withPay, endingAt("Bergen"))}},

@@ -241,7 +241,12 @@ func (l *CallLog) checkAnswer(c *loggedCall, runs []*ToolRun, result *wire.Part,
 	case !strings.Contains(last.Output, TokenPrefix):
 		return wrong(resultsSwapped, "a result is what another call returned")
 	case saysFailure(result) && l.troubled, (c.interrupted || c.declinable) && other < 0:
-		// One call's failure or cancellation may void its siblings.
+		// One call's failure or cancellation may void its siblings, and the loop may quote it as the reason.
+		if slices.ContainsFunc(l.Runs, func(run *ToolRun) bool { return run.Err != nil && strings.Contains(content, run.Token) }) {
+			finding := wrong(resultAltered, "a tool ran and succeeded, and its result is another call's error")
+			finding.Class, finding.Cause, finding.Fix = wire.Advice, string(Dispatcher), "catch each call's error by itself, or the model may repeat work that was done"
+			return finding
+		}
 	case saysFailure(result) && other < 0 && len(last.Output) < large:
 		finding := wrong(resultAltered, "a tool ran and succeeded, and its result says that it failed or was declined")
 		finding.Cause, finding.Fix = string(Dispatcher), "decide whether a call may run before running it, and then send what it returned"
