@@ -92,7 +92,7 @@ var failurePatterns = []pattern{
 	{
 		does: "prods the model after a blank answer, and keeps only the reply", requests: 5, loop: prodding(false),
 		script: "turns: [{calls: [" + bergen + "]}, {finish: stop}, {text: It rains.}, {calls: [" + quito + "]}, {text: Windy.}]",
-		twins:  []twin{{does: "loses the prompt with its own words", rule: "history-dropped", where: hasIDs, loop: together(prodding(false), from(2, func(req *wire.Request) {
+		twins: []twin{{does: "loses the prompt with its own words", rule: "history-dropped", where: hasIDs, loop: together(prodding(false), from(2, func(req *wire.Request) {
 			if strings.Contains(asText(req.Messages), "And in Quito?") {
 				req.Messages = prefixed("Hello.", req.Messages[1:])
 			}
