@@ -195,22 +195,26 @@ func (p *Place) findOmitted() *Match {
 			}
 		}
 	}
-	return p.findEmpty()
+	return p.findBlank()
 }
 
-// findEmpty finds an empty turn that a request goes on from with another
-// history, as after a summary: the turn's prompt is there, and a newer one follows.
-func (p *Place) findEmpty() *Match {
+// findBlank finds a blank turn that a request goes on from with another history, as after
+// a summary. The turn's prompt is there and a newer one follows, or the prompt that failed after it is there.
+func (p *Place) findBlank() *Match {
 	if p.Parent == nil || p.Parent.child == nil {
 		return nil
 	}
-	n, added := p.Parent.last(), p.Parent.Added
-	if len(n.Turn.Parts) > 0 || n.Failed || n.lastShown() != p.Parent.Node || n.Asked.System != p.System || n.Asked.Latest == p.Latest {
+	last, added := p.Parent.last(), p.Parent.Added
+	if last.lastShown() != p.Parent.Node || last.Asked.System != p.System {
 		return nil
 	}
-	for i := len(added) - 1; i > 0; i-- {
-		if mint.MixText(0, added[i-1].Text.Source()) == n.Asked.Latest {
-			return &Match{Node: n, Shown: Omitted, Latest: true, Added: added[i:]}
+	for i, text := range slices.Backward(added) {
+		switch {
+		case mint.MixText(0, text.Text.Source()) != last.Asked.Latest:
+		case last.blank() && i < len(added)-1 && last.Asked.Latest != p.Latest:
+			return &Match{Node: last, Shown: Omitted, Latest: true, Added: added[i+1:]}
+		case last.Failed && last.shown == Omitted && last.parent.blank():
+			return &Match{Node: last.parent, Shown: Omitted, Latest: true, Added: added[i:]}
 		}
 	}
 	return nil

@@ -95,6 +95,14 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 			"compaction", setting{api: wire.Ollama},
 			call + call + `{finish: length, overflow: true, may_stop: true}, {prompt: Go on., finish: stop}, ` + more,
 		},
+		"an answer of reasoning alone, before a summary": {
+			"compaction", setting{api: wire.Ollama},
+			call + call + `{finish: stop, may_abandon: true}, {prompt: Two., reasoning: Hm., finish: stop, overflow: true}, ` + more,
+		},
+		"an overflow at the prompt after an empty answer": {
+			"compaction", setting{api: wire.OpenAIResponses, stream: true},
+			call + call + `{finish: stop, may_abandon: true}, {prompt: Two., text: Fine., overflow: true}, ` + more,
+		},
 		"an answer like a broken one, before an overflow": {
 			"compaction", setting{api: wire.Gemini},
 			call + `{text: That is done., break: drop}, {text: That is done.}, {prompt: Request 2., finish: stop, overflow: true}, {prompt: Request 3., calls: [{}]}`,
