@@ -139,10 +139,18 @@ func (p *Place) Shrank() bool {
 
 // Summarised reports whether the request holds a summary that the step before it did not.
 func (p *Place) Summarised() bool {
-	m, all := p.Parent, texts(p.Request.Messages, 0)
-	if m.Shown == Replaced && m.Aside != nil || p.compacted() {
-		return true
-	}
+	m := p.Parent
+	return m.Shown == Replaced && m.Aside != nil || p.compacted() || p.summarisedSince(m, texts(p.Request.Messages, 0))
+}
+
+// Recalls reports whether a request with no parent has something in place of a turn's
+// answer: its words, a message of the model's that may be a tidied copy, or a newer summary.
+func (p *Place) Recalls(n *Node) bool {
+	all := append(Pointers(p.Request.System), texts(p.Request.Messages, 0)...)
+	return len(p.rounds) > 0 || passageOf(all).holds(&wire.Part{Text: wire.Plain(n.Turn.Text())}) || p.summarisedSince(&Match{Node: n}, all)
+}
+
+func (p *Place) summarisedSince(m *Match, all []*wire.Part) bool {
 	for _, part := range all {
 		for mark := range marks(part) {
 			if gained(m.Node, all, mark) {

@@ -206,7 +206,12 @@ func (j *Judge) Reply(r *Request, n *conversation.Node) {
 // StartOver notes that the user's next prompt has come without the conversation that ends at a turn.
 func (j *Judge) StartOver(n *conversation.Node) {
 	j.excused = j.excused || n.Failed
-	j.Tree.Supersede(n)
+	// The turn before a failure still waits for a retry.
+	for n := range n.Lineage {
+		if j.Tree.Supersede(n); !n.Failed {
+			break
+		}
+	}
 }
 
 // Cancel notes that the client has called off the turn with this id.

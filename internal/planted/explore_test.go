@@ -155,6 +155,32 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 	}
 }
 
+func TestALoopMayRetellTheConversationInTheNextPrompt(t *testing.T) {
+	followUp, err := scenarios.Named("follow-up")
+	require.NoError(t, err)
+	for told, want := range map[string]wire.Outcome{"Q: %[1]s\nA: %[2]s": wire.Pass, "Q: %[1]s": wire.Fail} {
+		for _, inSystem := range []bool{false, true} {
+			verdict, err := harness.Try(followUp, func(ctx context.Context, run *harness.Run) error {
+				var earlier string
+				for _, prompt := range run.Prompts() {
+					loop, text := reference.Loop{API: wire.Anthropic, Client: run.Client(), Tools: run.Tools()}, earlier+"\n"+prompt
+					if inSystem {
+						loop.System, text = "Be brief.\n"+earlier, prompt
+					}
+					answer, err := loop.Run(ctx, text)
+					if err != nil {
+						return err
+					}
+					earlier += fmt.Sprintf(told, prompt, answer)
+				}
+				return nil
+			})
+			require.NoError(t, err)
+			assert.Equal(t, want, verdict.Outcome, "%q, in system text %v: %v", told, inSystem, verdict)
+		}
+	}
+}
+
 func TestAnErrorAtAnEmptyAnswerSkipsThePromptsAfterIt(t *testing.T) {
 	for answer, want := range map[string]wire.Outcome{"{finish: stop}": wire.Skip, "{text: Mild.}": wire.Fail} {
 		scenario, err := scenarios.Parse("empty", []byte(`turns: [{calls: [{}]}, `+answer+`, {prompt: And more., calls: [{}]}]`))

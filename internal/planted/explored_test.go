@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,6 +46,11 @@ var exploredBugs = []bug{
 			messages[at].Parts = []wire.Part{wire.Result{CallID: messages[at].Parts[0].ID, Content: "The result was not recorded."}.Part()}
 		}
 		return messages
+	})},
+	{does: "saves nothing after a summary", scenario: "resume-after-overflow", rule: "history-dropped", apis: refusesOverflow, setup: compacting(compactor{}), plant: inRequest(func(req *wire.Request) {
+		if last := req.Messages[len(req.Messages)-1]; strings.HasPrefix(last.Parts[0].Content(), "Now do") {
+			req.Messages = []wire.Message{req.Messages[0], last}
+		}
 	})},
 	{does: "runs a cut call once its retry is spent", scenario: "cut-twice", rule: "unvalidated-arguments", apis: chat, streamed: true, plant: together(unvalidated, retryingOneCut)},
 }

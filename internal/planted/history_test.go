@@ -276,6 +276,9 @@ var historyBugs = []bug{
 		return messages[:max(0, len(messages)-1)]
 	})},
 	{does: "begins each prompt afresh", scenario: "follow-up", rule: "history-dropped", plant: forgetting},
+	{does: "saves only the prompts", scenario: "follow-up", rule: "history-dropped", plant: onceSaved(func(messages []wire.Message) []wire.Message {
+		return messages[:min(1, len(messages))]
+	})},
 	{does: "shows a router the latest messages, from a narrated call on", scenario: "late-follow-up", rule: "message-order", apis: only(wire.Gemini), setup: routing(false), plant: routing(true)},
 	{does: "saves only prompts and answers", scenario: "follow-up", rule: "history-dropped", advice: true, plant: onceSaved(func(messages []wire.Message) []wire.Message {
 		return slices.DeleteFunc(messages, func(m wire.Message) bool { return holds(wire.KindCall)(m) || holds(wire.KindResult)(m) })

@@ -132,9 +132,14 @@ func (p *Player) reopens(r *judge.Request, s *script) *turn {
 		all = append(all, conversation.Pointers(message.Parts)...)
 	}
 	// A prompt that was never answered need not be kept.
-	answered := slices.ContainsFunc(slices.Collect(last.Lineage), (*conversation.Node).Finished)
-	if answered && !holds(all, s.PromptBefore(0)) && !holds(all, conversation.Mark) {
-		p.judge.Report(r, rules.Restarted(last))
+	lineage := slices.Collect(last.Lineage)
+	if i := slices.IndexFunc(lineage, (*conversation.Node).Finished); i >= 0 {
+		switch answer := lineage[i]; {
+		case !holds(all, s.PromptBefore(0)) && !holds(all, conversation.Mark):
+			p.judge.Report(r, rules.Restarted(last))
+		case !answer.Final && !answer.Void && !answer.Unusable && !answer.Blocked && !r.Recalls(answer):
+			p.judge.Report(r, rules.AnswerLost(answer))
+		}
 	}
 	p.judge.StartOver(last)
 	return later

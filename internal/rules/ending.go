@@ -229,6 +229,13 @@ func Restarted(n *conversation.Node) wire.Finding {
 	return finding
 }
 
+// AnswerLost says that a later prompt came with some of the conversation, but nothing of a turn that answered.
+func AnswerLost(n *conversation.Node) wire.Finding {
+	finding := historyDropped.Finding(n.Step+1, "the next prompt came without turn %d's answer, or any summary that covers it\n  missing  %s", n.Step, Excerpt(n.Turn.Text()))
+	finding.Fix = "save the model's turns as well as the prompts, also after a compaction, and send them with the next prompt"
+	return finding
+}
+
 func (r *Run) stalled(n *conversation.Node, calls int) wire.Finding {
 	served, continued := n.Twins()
 	if n.Follows() {
