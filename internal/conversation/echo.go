@@ -177,6 +177,10 @@ func (s *sought) showsTask(n *Node) bool {
 // it, and trimming moves a later call to the place of an earlier one.
 func (s *sought) advance(n *Node) *Node {
 	last := n.last()
+	if last != n && last.Failed {
+		// The request may be a retry, and then follows the turn that the failed one followed.
+		last = last.parent
+	}
 	if last == n || last.Lost || last.Failed {
 		return n
 	}

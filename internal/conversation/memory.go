@@ -117,6 +117,15 @@ func (t *Tree) settle(n *Node) {
 	}
 }
 
+// settleBack settles a turn and, if it failed, the one that was waiting for its retry.
+func (t *Tree) settleBack(n *Node) {
+	for n := range n.Lineage {
+		if t.settle(n); !n.Failed {
+			return
+		}
+	}
+}
+
 func (n *Node) thinSize() int {
 	size := 1000
 	if n.IsTip() {

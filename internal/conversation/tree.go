@@ -291,7 +291,7 @@ func (t *Tree) Add(p *Place, n *Node) {
 	case p.Parent != nil:
 		n.parent, n.shown, p.Parent.child = p.Parent.Node, p.Parent.Shown, n
 		if !n.Failed {
-			t.settle(n.parent)
+			t.settleBack(n.parent)
 			t.unlink(&n.parent.links[0])
 		}
 	}
@@ -324,6 +324,12 @@ func (t *Tree) Complete(n *Node, turn *wire.Turn, plan Plan) {
 func (t *Tree) Supersede(n *Node) {
 	n.Superseded = true
 	t.settle(n)
+}
+
+// End notes that a conversation is over at a turn, which will not be tried again if it failed.
+func (t *Tree) End(n *Node) {
+	n.Superseded = true
+	t.settleBack(n)
 }
 
 // file indexes a turn. Its first link is by content, and lasts until a step

@@ -134,6 +134,7 @@ func split(turn scenarios.Turn, prompts bool) (traits []*trait) {
 		switch own := (scenarios.Turn{Calls: []scenarios.Call{call}, MayStop: turn.MayStop && (call.Invalid || call.Probe != "")}); {
 		case call.To != "":
 		case call.Probe != "":
+			own.Calls[0] = scenarios.Call{Probe: call.Probe, Expect: call.Expect}
 			add(result, own).prompts = prompts && call.Probe.Stops()
 		case call.Generate != "" || call.Invalid || call.SameTool || call.NoID || call.ID != "":
 			if own.Calls[0].Expect.Outcome = ""; call.Invalid {
@@ -160,8 +161,11 @@ func (t *trait) apply(turn *scenarios.Turn, at int) {
 			for i := range turn.Calls {
 				turn.Calls[i] = call
 			}
+		} else if at %= len(turn.Calls); call.SameTool && at == 0 {
+			// The first call has none before it to be like.
+			turn.Calls[len(turn.Calls)-1] = call
 		} else {
-			turn.Calls[at%len(turn.Calls)] = call
+			turn.Calls[at] = call
 		}
 	case result:
 		// A call that is wrong never reaches its tool.

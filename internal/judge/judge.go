@@ -206,12 +206,7 @@ func (j *Judge) Reply(r *Request, n *conversation.Node) {
 // StartOver notes that the user's next prompt has come without the conversation that ends at a turn.
 func (j *Judge) StartOver(n *conversation.Node) {
 	j.excused = j.excused || n.Failed
-	// The turn before a failure still waits for a retry.
-	for n := range n.Lineage {
-		if j.Tree.Supersede(n); !n.Failed {
-			break
-		}
-	}
+	j.Tree.End(n)
 }
 
 // Cancel notes that the client has called off the turn with this id.

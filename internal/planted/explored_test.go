@@ -52,6 +52,13 @@ var exploredBugs = []bug{
 			req.Messages = []wire.Message{req.Messages[0], last}
 		}
 	})},
+	{does: "repeats a call's arguments before its error, and shortens the result", scenario: "long-call-fails", rule: "result-altered", plant: dispatching(func(calls []wire.Call, run func(...wire.Call) []wire.Result) []wire.Result {
+		results := run(calls...)
+		if text := "Error in " + calls[0].Arguments + ": " + results[0].Content; results[0].IsError {
+			results[0].Content = text[:min(len(text), 2000)]
+		}
+		return results
+	})},
 	{does: "runs a cut call once its retry is spent", scenario: "cut-twice", rule: "unvalidated-arguments", apis: chat, streamed: true, plant: together(unvalidated, retryingOneCut)},
 }
 

@@ -45,6 +45,9 @@ func (p *Player) measure(r *judge.Request, c *choice) {
 	if m := r.Parent; r.Side && m != nil && !m.Side {
 		// A summariser is sent the old history, and a loop may reckon from its usage how much was freed.
 		c.added = due(m.Node).added
+		if refused := r.Retries; refused != nil && due(refused).pretended {
+			c.added = max(0, r.Room(cmp.Or(refused.Window, r.Profile.Window))-input)
+		}
 	}
 	if s := c.turn.script; s != nil && len(s.compacted) < s.Needs.Compactions && r.Parent != nil && !r.Side && !slices.Contains(s.compacted, c.turn) {
 		// A script with an overflow asks what the loop does after it.

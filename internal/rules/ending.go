@@ -159,6 +159,7 @@ func (r *Run) paused(n *conversation.Node) bool {
 func (r *Run) CheckTip(n *conversation.Node) (_ wire.Finding, wrong bool) {
 	next, calls := n.Step+1, n.Turn.Count(wire.KindCall)
 	succeeded := r.Returned && r.Err == nil
+	_, continued := n.Twins()
 	const longRun = 5
 	switch {
 	case n.Script == "" && (n.Side || !n.Failed && !n.Recorded) || r.paused(n):
@@ -172,6 +173,8 @@ func (r *Run) CheckTip(n *conversation.Node) (_ wire.Finding, wrong bool) {
 		return finding, true
 	case n.Follows() && n.Repeats >= fairRepeats && !n.Nudged && !n.Failed && !n.Open() && !plainAnswer(n):
 		return RepeatedRequest.Finding(n.Step, "step %d was answered %d times, and sent again each time with nothing added", n.Step, n.Repeats+1), true
+	case n.MayStop && !n.Failed && !n.Follows() && continued > 0:
+		// The loop threw the turn away, asked the same again, and went on from that.
 	case n.Failed || n.MayStop || n.MayAbandon:
 		if succeeded && !n.Recorded && !n.MayAbandon && !n.Told && n.Aside == nil {
 			return SilentFailure.Finding(next, "turn %d %s; %s", n.Step, trouble(n),
