@@ -128,6 +128,11 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 			"unchanged", setting{wire.OpenAIChat, true, "openrouter"},
 			`{calls: [{generate: blank, probe: fails}], may_stop: true}, {calls: [{probe: cancel}, {generate: blank}]}, {text: Over.}, ` + more,
 		},
+		"a mended name, before an answer of reasoning alone": {
+			"reasoning and search", setting{wire.Gemini, true, "vertex"},
+			call + `{calls: [{name: multi_tool_use.parallel, arguments: {tool_uses: []}, invalid: true}, {}], may_stop: true},
+			{reasoning: Hm., finish: length, may_stop: true}, {prompt: Two., error: {status: 429, retry_after: 1ms}}, {calls: [{}]}`,
+		},
 		"a reply that is lost after two failures": {
 			"retries", setting{api: wire.Cohere},
 			`{calls: [{}], break: drop}, {calls: [{}], break: drop}, ` + call + `{text: Over.}, {prompt: Two., calls: [{}], break: interrupt}, ` + more,
