@@ -116,6 +116,10 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 			"prodding", setting{api: wire.Gemini},
 			call + `{finish: stop}, {prompt: Two., finish: stop}, ` + more,
 		},
+		"a prod after reasoning alone, when an earlier prod was answered": {
+			"prodding", setting{api: wire.Ollama, stream: true},
+			call + `{finish: stop, may_abandon: true}, {prompt: Two., reasoning: Hm., finish: stop}, ` + more,
+		},
 		"a cut call like an earlier one": {
 			"unchanged", setting{wire.OpenAIChat, true, "openrouter"},
 			`{calls: [{generate: blank}]}, {calls: [{generate: blank}], finish: length, may_abandon: true}`,
