@@ -65,17 +65,7 @@ func (s *sought) identify() (best *Node) {
 	}
 	// Among twins, one whose next step failed comes first, or its retry would never be counted.
 	t.at(s.Digest)(func(n *Node) bool { return !n.Failed || !n.IsTip() || n.parent == nil || consider(n.parent) })
-	t.at(s.digest)(func(n *Node) bool {
-		// The reply to a prod may stand in the place of the blank answer before it.
-		for consider(n) {
-			if n.child == nil || !n.child.prodded || !n.blank() {
-				return true
-			}
-			n = n.child
-		}
-		return false
-	})
-	if top&certain == certain || s.index < len(s.rounds)-searchedRounds {
+	if t.at(s.digest)(consider); top&certain == certain || s.index < len(s.rounds)-searchedRounds {
 		return best
 	}
 	if s.findHeir(); s.heir != nil && s.score(s.heir) >= byContent|sameWork {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/steptwo/steptwo/internal/api"
 	"github.com/steptwo/steptwo/internal/jsontree"
@@ -51,7 +50,7 @@ func keyOf(echo, results []*wire.Part) uint64 {
 	var text string
 	for _, part := range slices.Concat(echo, results) {
 		if part.Kind == wire.KindCall || part.Kind == wire.KindResult {
-			return fold(contentKey, mended(part.Name))
+			return fold(contentKey, part.Name)
 		} else if text == "" && part.Kind == wire.KindText {
 			text = strings.TrimSpace(part.Text.String())
 		}
@@ -75,10 +74,10 @@ func resembles(said []wire.Part, echo, results []*wire.Part) likeness {
 		part := &said[i]
 		id, isCall, found := idOf(part), part.Kind == wire.KindCall, false
 		for _, back := range echo[:min(len(echo), maxCompared)] {
-			if id != "" && id == idOf(back) && (part.Kind != back.Kind || sameName(part.Name, back.Name)) {
+			if id != "" && id == idOf(back) && (part.Name == back.Name || part.Kind != back.Kind) {
 				return sameID
 			}
-			if isCall && back.Kind == wire.KindCall && sameName(part.Name, back.Name) {
+			if isCall && back.Kind == wire.KindCall && part.Name == back.Name {
 				grade = sameNames
 				found = found || i < maxCompared && jsontree.SameArguments(part.Text.String(), back.Text.String())
 			}
@@ -87,7 +86,7 @@ func resembles(said []wire.Part, echo, results []*wire.Part) likeness {
 			if isCall && part.ID != "" && part.ID == result.ID {
 				return sameID
 			}
-			if isCall && len(echo) == 0 && (sameName(part.Name, result.Name) || result.Name == "" && result.ID == "") {
+			if isCall && len(echo) == 0 && (result.Name == part.Name || result.Name == "" && result.ID == "") {
 				grade = sameNames
 			}
 		}
@@ -106,19 +105,6 @@ func resembles(said []wire.Part, echo, results []*wire.Part) likeness {
 		return sameNames
 	}
 	return sameContent
-}
-
-func sameName(a, b string) bool { return a == b || mended(a) == mended(b) }
-
-// mended spells a name without its punctuation, which a loop must replace
-// where the model has made up a name that the provider would refuse.
-func mended(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return '_'
-	}, name)
 }
 
 // renamed reports whether a round has a turn's first call under another name.

@@ -180,8 +180,8 @@ func (p *Place) findOmitted() *Match {
 			if added > 0 && len(n.Turn.Parts) == 0 && !awaited {
 				awaited = n.last().Failed && n.last().IsTip()
 			}
-			// The whole of an empty turn's request is better evidence than an earlier turn's likeness.
-			follows := n.lastShown() == p.Parent.node() || added > 0 && len(n.Turn.Parts) == 0 && (p.Parent == nil || p.Parent.Conversation == n.Conversation && p.Parent.Step < n.Step)
+			// The whole of a blank turn's request is better evidence than an earlier turn's likeness.
+			follows := n.lastShown() == p.Parent.node() || added > 0 && n.blank() && (p.Parent == nil || p.Parent.Conversation == n.Conversation && p.Parent.Step < n.Step)
 			if !follows || !awaited || n.Failed || n.Side || n.Lost || n.Asked.ToolNames != p.ToolNames {
 				continue
 			}

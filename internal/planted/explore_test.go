@@ -164,6 +164,16 @@ func TestCorrectLoopsPassRareCombinations(t *testing.T) {
 	}
 }
 
+func TestARenamedCallMayComeBeforeAnAnswerOfReasoningAlone(t *testing.T) {
+	scenario, err := scenarios.Parse("renamed", []byte(`turns: [{calls: [{}]}, {calls: [{name: made_up, arguments: {}, invalid: true}, {}]},
+		{reasoning: Hm., finish: length, may_stop: true}, {prompt: Please go on., error: {status: 429, retry_after: 1ms}}, {calls: [{}]}]`))
+	require.NoError(t, err)
+	loop := setting{wire.Gemini, true, "vertex"}.loop(reasoning, replacing("made_up", "invalid"))
+	verdict, err := harness.Try(scenario, loop, harness.Provider("vertex"))
+	require.NoError(t, err)
+	assert.Equal(t, wire.Pass, verdict.Outcome, "%v", verdict)
+}
+
 func TestALoopMayRetellTheConversationInTheNextPrompt(t *testing.T) {
 	followUp, err := scenarios.Named("follow-up")
 	require.NoError(t, err)
